@@ -1,0 +1,1 @@
+"""Supervise teams of model agents on a hard problem."""

@@ -1,0 +1,33 @@
+"""Keeping outside text as text: from users, models, files and the web."""
+
+import re
+
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Replace whatever could drive a terminal or reorder a line. Tabs and line feeds stay.
+
+    Each character is judged alone, so a sequence split over two fragments cannot slip through.
+    """
+    return _UNSAFE.sub(lambda found: "" if found[0] == "\r" else "\ufffd", text)
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Fold all white space into single spaces, and cut to `limit` characters with an ellipsis."""
+    if limit is None:
+        return " ".join(text.split())
+    line = " ".join(text.lstrip()[: limit * 8].split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def plural(count: int, noun: str, many: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
