@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint clean
+.PHONY: run test lint smoke clean
 
 run: .venv/ready
 	@$(BIN)/thales-tui $(ARGS)
@@ -19,6 +19,9 @@ lint: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
+
+smoke: .venv/ready
+	scripts/smoke/run $(ARGS)
 
 clean:
 	rm -rf .venv

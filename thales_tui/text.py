@@ -2,10 +2,7 @@
 
 import re
 
-_UNSAFE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
@@ -18,7 +15,7 @@ def printable(text: str) -> str:
 
 def encodable(text: str) -> str:
     """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -31,3 +28,20 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def quoted(text: str) -> str:
+    """A Markdown block quote, so that no line of `text` can pass for part of the file around it."""
+    return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A Markdown code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def slug(text: str, limit: int = 40) -> str:
+    """The first few words, fit for a folder's name."""
+    words = "-".join(re.findall("[a-z0-9]+", text[: limit * 4].lower().replace("'", "")))
+    return (words if len(words) <= limit else words[: limit + 1].rpartition("-")[0] or words[:limit]) or "run"

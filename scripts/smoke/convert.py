@@ -38,9 +38,7 @@ def describe_tokenizer(writer: gguf.GGUFWriter, config: Json, tokenizer: Json) -
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if it in controls else gguf.TokenType.NORMAL for it in tokens]
-    )
+    writer.add_token_types([gguf.TokenType.CONTROL if it in controls else gguf.TokenType.NORMAL for it in tokens])
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])

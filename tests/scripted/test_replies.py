@@ -55,9 +55,7 @@ def test_a_turn_sent_back_whole_is_accepted_and_readable(serve, send):
 
     request = server.requests[1]
     assert (request.role, request.turn, request.tool_names) == ("lead_prober", 1, ["look"])
-    assert (
-        request.results == request.history == [ToolResult("look", {"at": "sky", "until": None}, "No.", True)]
-    )
+    assert request.results == request.history == [ToolResult("look", {"at": "sky", "until": None}, "No.", True)]
     assert request.brief.endswith(request.instructions)
 
 
@@ -97,9 +95,7 @@ def test_raw_input_is_sent_in_fragments_as_it_stands(serve):
 
 
 def test_a_refusal_has_its_category_and_usage_can_be_overridden(serve):
-    _, client = serve(
-        lambda request: Reply(refusal_category="bio", usage={"input_tokens": 7, "output_tokens": 9})
-    )
+    _, client = serve(lambda request: Reply(refusal_category="bio", usage={"input_tokens": 7, "output_tokens": 9}))
     message = stream(client)
     assert (message.stop_reason, message.stop_details.category) == ("refusal", "bio")
     assert (message.usage.input_tokens, message.usage.output_tokens) == (7, 9)

@@ -44,9 +44,7 @@ def sheet_of(*parts, width=40):
 
 
 def rows(*parts, width=40):
-    return [
-        (row.gutter + row.text).rstrip() for _, row in sheet_of(*parts, width=width).rows_from(Place(0, 0))
-    ]
+    return [(row.gutter + row.text).rstrip() for _, row in sheet_of(*parts, width=width).rows_from(Place(0, 0))]
 
 
 def styles(content):

@@ -19,9 +19,7 @@ def test_the_shipped_themes_load(tmp_path):
     assert load_themes(tmp_path / "missing")[1] == []
 
 
-@pytest.mark.parametrize(
-    ("name", "least"), [(DEFAULT_THEME, 4.5), ("thales-light", 4.5), ("thales-contrast", 7)]
-)
+@pytest.mark.parametrize(("name", "least"), [(DEFAULT_THEME, 4.5), ("thales-light", 4.5), ("thales-contrast", 7)])
 def test_every_text_colour_is_legible(name, least):
     colours = variables(SHIPPED[name])
     for text in *NAMES, "foreground", "text-muted", "text-primary", "text-secondary", "text-accent":

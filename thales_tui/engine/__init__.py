@@ -1,0 +1,1 @@
+"""The driver: fold the journal, ask the protocol what to do, and do it."""

@@ -1,0 +1,1 @@
+"""The investigation: branches of hypotheses, probed, attacked and judged, then a delivery."""

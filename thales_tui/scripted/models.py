@@ -96,9 +96,7 @@ def describe(model_id: str, model: Model) -> Json:
         "display_name": model_id,
         "created_at": "2026-01-01T00:00:00Z",
         "lifecycle": "deprecated" if model.deprecated else "active",
-        "line": next(
-            (line for line in ("opus", "sonnet", "haiku", "fable", "mythos") if line in model_id), None
-        ),
+        "line": next((line for line in ("opus", "sonnet", "haiku", "fable", "mythos") if line in model_id), None),
         "max_input_tokens": model.context_window,
         "max_tokens": model.max_tokens,
         "capabilities": {

@@ -77,9 +77,7 @@ def _check_thinking(body: Json, model: Model) -> None:
     thinking, mode = body.get("thinking") or {}, thinking_mode(body, model)
     effort = _output_config(body).get("effort")
     require(mode in model.thinking_modes, f"thinking.type: {mode} is not supported on this model")
-    require(
-        effort in (None, *model.efforts), f"output_config.effort: {effort} is not supported on this model"
-    )
+    require(effort in (None, *model.efforts), f"output_config.effort: {effort} is not supported on this model")
     require(thinking.get("display") in (None, "summarized", "omitted"), "thinking.display: unknown value")
     settings = {"adaptive": {"display"}, "enabled": {"display", "budget_tokens"}}.get(mode, set())
     _check_fields(thinking, {"type", *settings}, "thinking.")
@@ -102,9 +100,7 @@ def _check_tools(body: Json, model: Model) -> None:
             require(is_object, f"tools.{index}.input_schema: type must be object")
     if _forces_a_tool(body):
         require(model.allows_forced_tools, "tool_choice: forcing a tool is not supported on this model")
-        require(
-            thinking_mode(body, model) != "enabled", "tool_choice: cannot force a tool with a thinking budget"
-        )
+        require(thinking_mode(body, model) != "enabled", "tool_choice: cannot force a tool with a thinking budget")
 
 
 def _check_turns(messages: list[Json], model: Model) -> None:
@@ -130,9 +126,7 @@ def _check_tool_results(messages: list[Json]) -> None:
         asked = [call["id"] for call in blocks_of_type(previous, "tool_use")]
         answered = [result["tool_use_id"] for result in blocks_of_type(message, "tool_result")]
         missing = ", ".join(sorted(set(asked) - set(answered)))
-        require(
-            not missing, f"messages.{index - 1}: tool_use without a tool_result right after it: {missing}"
-        )
+        require(not missing, f"messages.{index - 1}: tool_use without a tool_result right after it: {missing}")
         require(len(answered) == len(asked), f"messages.{index}: unexpected or repeated tool_result")
         leading = as_blocks(message["content"])[: len(answered)]
         results_first = all(block["type"] == "tool_result" for block in leading)

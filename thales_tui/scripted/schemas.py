@@ -22,9 +22,7 @@ MAX_UNION_PARAMETERS = 16
 
 def check_strict_schemas(body: Json, model: Model) -> None:
     tools = enumerate(body.get("tools", []))
-    schemas = {
-        f"tools.{index}.input_schema": tool["input_schema"] for index, tool in tools if tool.get("strict")
-    }
+    schemas = {f"tools.{index}.input_schema": tool["input_schema"] for index, tool in tools if tool.get("strict")}
     most_tools = 20 if model.has_tight_schema_limits else 256
     require(len(schemas) <= most_tools, f"tools: too many strict tools ({len(schemas)} > {most_tools})")
     if output_format := (body.get("output_config") or {}).get("format"):
@@ -38,9 +36,7 @@ def check_strict_schemas(body: Json, model: Model) -> None:
                 optional += name not in node.get("required", [])
                 unions += "anyOf" in parameter or isinstance(parameter.get("type"), list)
     if model.has_tight_schema_limits:
-        require(
-            optional <= MAX_OPTIONAL_PARAMETERS, f"strict schemas: too many optional parameters ({optional})"
-        )
+        require(optional <= MAX_OPTIONAL_PARAMETERS, f"strict schemas: too many optional parameters ({optional})")
         require(unions <= MAX_UNION_PARAMETERS, f"strict schemas: too many union parameters ({unions})")
 
 
@@ -72,10 +68,6 @@ def _check_node(node: Json, path: str) -> None:
         require(node.get("additionalProperties") is False, f"{path}: additionalProperties must be false")
     require(node.get("minItems", 0) in (0, 1), f"{path}: minItems must be 0 or 1")
     require("format" not in node or node["format"] in FORMATS, f"{path}: unknown format {node.get('format')}")
-    require(
-        not LOOKAROUND_OR_BACKREFERENCE.search(node.get("pattern", "")), f"{path}: pattern is too complex"
-    )
+    require(not LOOKAROUND_OR_BACKREFERENCE.search(node.get("pattern", "")), f"{path}: pattern is too complex")
     literals = [*node.get("enum", []), node.get("const")]
-    require(
-        not any(isinstance(it, dict | list) for it in literals), f"{path}: enum and const must be primitive"
-    )
+    require(not any(isinstance(it, dict | list) for it in literals), f"{path}: enum and const must be primitive")

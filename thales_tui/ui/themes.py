@@ -78,9 +78,7 @@ def variable_defaults(theme: Theme) -> dict[str, str]:
     palette = {name: generated[f"text-{name}"] for name in _ACCENTS}
     palette |= {"foreground": generated["foreground"], "muted": generated["foreground-muted"]}
     return {"reference": palette["primary"]} | {
-        f"{section}-{key}": palette[source]
-        for section, keys in MEANINGS.items()
-        for key, source in keys.items()
+        f"{section}-{key}": palette[source] for section, keys in MEANINGS.items() for key, source in keys.items()
     }
 
 

@@ -87,9 +87,7 @@ def expand_tabs(content: Content, size: int) -> Content:
     def shifted(offset: int) -> int:
         return offset + shifts[bisect_left(tabs, offset) - 1]
 
-    return Content(
-        text + last, [Span(shifted(start), shifted(end), style) for start, end, style in content.spans]
-    )
+    return Content(text + last, [Span(shifted(start), shifted(end), style) for start, end, style in content.spans])
 
 
 def with_links(content: Content, links: re.Pattern[str] | None) -> Content:

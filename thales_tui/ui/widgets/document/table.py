@@ -16,11 +16,7 @@ _DIVIDER = " │ "
 
 def table_lines(head: str, body: str, width: int, links: re.Pattern[str] | None) -> Iterator[Line]:
     titles, rulers = head.split("\n")[:2]
-    rows = [
-        [with_links(inline(cell), links) for cell in _cells(line)]
-        for line in (titles, *body.split("\n"))
-        if line
-    ]
+    rows = [[with_links(inline(cell), links) for cell in _cells(line)] for line in (titles, *body.split("\n")) if line]
     columns = list(zip_longest(*rows, fillvalue=Content()))
     wanted = [max(1, *(cell.cell_length for cell in column)) for column in columns]
     widths = _share(wanted, width - len(_DIVIDER) * (len(columns) - 1))

@@ -35,9 +35,7 @@ class Document(Viewport):
 
     BINDINGS = [
         Binding("right_square_bracket", "step_link(1)", "Next link", show=False, id="document.next_link"),
-        Binding(
-            "left_square_bracket", "step_link(-1)", "Previous link", show=False, id="document.previous_link"
-        ),
+        Binding("left_square_bracket", "step_link(-1)", "Previous link", show=False, id="document.previous_link"),
         Binding("enter", "follow_link", "Follow link", show=False, id="document.follow_link"),
     ]
 
@@ -198,7 +196,5 @@ class Document(Viewport):
             if first.block <= block <= last.block:
                 start = first.offset if block == first.block else 0
                 end = last.offset if block == last.block else row_end
-                marks.append(
-                    Span(start, end, self.screen.get_visual_style("screen--selection", partial=True))
-                )
+                marks.append(Span(start, end, self.screen.get_visual_style("screen--selection", partial=True)))
         return clip_spans(marks, row.offset, row_end)

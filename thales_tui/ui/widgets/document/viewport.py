@@ -36,9 +36,7 @@ class Viewport(ScrollView, can_focus=True):
         Binding("G", "scroll_end", "End", show=False, id="document.end"),
     ]
 
-    def __init__(
-        self, links: re.Pattern[str] | None, follow: bool, id: str | None, classes: str | None
-    ) -> None:
+    def __init__(self, links: re.Pattern[str] | None, follow: bool, id: str | None, classes: str | None) -> None:
         super().__init__(id=id, classes=classes)
         self.follow = follow
         self._sheet = Sheet(links)

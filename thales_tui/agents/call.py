@@ -1,0 +1,80 @@
+"""What a protocol asks of an agent, and what the agent's loop needs from the engine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+
+from thales_tui.agents.events import Fragment
+from thales_tui.agents.models import Model
+from thales_tui.runs.events import Event
+from thales_tui.tools.base import Context, Tool
+
+
+class Rejected(Exception):
+    """A result that must be sent back. The message tells the agent what to change."""
+
+
+class Halt(Exception):
+    """No call can go on until the user acts: a bad key, a spent quota, a brief that cannot fit."""
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Brief:
+    """An agent's first message.
+
+    `shared` is an append-only chain of blocks, named `chain`, which is cached from call to call.
+    `own` is what changes; its last block is the role's instructions.
+    """
+
+    system: str
+    own: Sequence[str]
+    chain: str = ""
+    shared: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class AgentCall:
+    """One agent's job. With a `result` type it ends by calling `submit_<role>`; without, by falling silent."""
+
+    key: str
+    role: str
+    brief: Callable[[int], Brief]  # given the bytes that its blocks may take
+    subject: str = ""
+    question: str = ""
+    result: type[BaseModel] | None = None
+    check: Callable[[Any], None] = lambda result: None
+    peers: Mapping[str, type[BaseModel]] = field(default_factory=dict)  # offered too, to share their cache
+    tools: Sequence[Tool[Any]] = ()
+    web: bool = False
+    continues: str | None = None  # the key of a finished call whose conversation this one carries on
+    uses_reserve: bool = False
+    aside: bool = False  # may run without resuming the run
+
+    @property
+    def submit(self) -> str:
+        return f"submit_{self.role}"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The output that the budget has set money aside for. `short` if that is less than we would like."""
+
+    max_tokens: int
+    short: bool
+
+
+class Host(Protocol):
+    def record(self, *events: Event) -> None: ...
+
+    def stream(self, fragment: Fragment) -> None: ...
+
+    def context(self, call: AgentCall) -> Context: ...
+
+    def reserve(self, call: AgentCall, model: Model, prompt: int) -> AbstractAsyncContextManager[Allowance]: ...

@@ -1,0 +1,110 @@
+"""An agent's conversation, folded from its events. A live call and a resumed one build it the same way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from thales_tui.agents.events import (
+    AgentTold,
+    Block,
+    CallFinished,
+    ThinkingDropped,
+    ToolFinished,
+    ToolStarted,
+    Turn,
+    TurnFinished,
+)
+from thales_tui.runs.events import Event
+
+Message = dict[str, Any]
+_HOUR = {"type": "ephemeral", "ttl": "1h"}
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The exact texts of a first request. An earlier call cached the first `cached` of `shared`."""
+
+    system: str
+    tools: str
+    shared: Sequence[str]
+    own: Sequence[str]
+    cached: int = 0
+
+
+@dataclass
+class Conversation:
+    opening: Opening
+    later: list[Message] = field(default_factory=list)
+    turns: int = 0
+    strikes: int = 0
+    last_turn: Turn | None = None
+    told: list[str] = field(default_factory=list)
+    started: set[str] = field(default_factory=set)
+    unanswered: dict[str, Block] = field(default_factory=dict)
+    measured: int = 0  # the tokens up to and including the last turn, as the server counted them
+    unmeasured: int = 0  # the bytes since
+
+    def __post_init__(self) -> None:
+        texts = (self.opening.system, self.opening.tools, *self.opening.shared, *self.opening.own)
+        self.unmeasured = sum(map(size, texts))
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case TurnFinished(turn=turn) | CallFinished(turn=turn):
+                self.turns += 1
+                self.last_turn, self.told = turn, []
+                self.unanswered = {use["id"]: use for use in turn.tool_uses}
+                self._add("assistant", turn.content)
+                if turn.charge.prompt:
+                    self.measured, self.unmeasured = turn.charge.prompt + turn.charge.output, 0
+            case ToolStarted():
+                self.started.add(event.use)
+            case ToolFinished():
+                del self.unanswered[event.use]
+                self.strikes += event.strike
+                self.unmeasured += size(event.text)
+                result = {"tool_use_id": event.use, "content": event.text, "is_error": event.is_error}
+                self._add("user", [{"type": "tool_result", **result}])
+            case AgentTold():
+                self.strikes += event.strike
+                self.tell(event.text)
+            case ThinkingDropped():
+                messages, self.later = self.later, []
+                for message in messages:
+                    self._add(message["role"], [b for b in message["content"] if "thinking" not in b["type"]])
+
+    def tell(self, text: str) -> None:
+        self.told.append(text)
+        self.unmeasured += size(text)
+        self._add("user", [_text(text)])
+
+    def carry_on(self, own: Sequence[str]) -> None:
+        """Begin another call in the same conversation."""
+        self.turns, self.strikes, self.last_turn = 0, 0, None
+        for text in own:
+            self.tell(text)
+
+    def system(self) -> list[Block]:
+        return [_text(self.opening.system) | {"cache_control": _HOUR}]
+
+    def messages(self) -> list[Message]:
+        """The chain's old end and its new end are cache breakpoints, so each call pays only for what is new."""
+        shared = [_text(text) for text in self.opening.shared]
+        for length in {self.opening.cached, len(shared)} - {0}:
+            shared[length - 1]["cache_control"] = _HOUR
+        return [{"role": "user", "content": shared + [_text(text) for text in self.opening.own]}, *self.later]
+
+    def _add(self, role: str, blocks: list[Block]) -> None:
+        if self.later and self.later[-1]["role"] == role:
+            self.later[-1]["content"].extend(blocks)
+        elif blocks:
+            self.later.append({"role": role, "content": list(blocks)})
+
+
+def size(text: str) -> int:
+    """A text's length in UTF-8, which tracks its tokens better than its characters do."""
+    return len(text) if text.isascii() else len(text.encode())
+
+
+def _text(text: str) -> Block:
+    return {"type": "text", "text": text}

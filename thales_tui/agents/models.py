@@ -1,0 +1,76 @@
+"""What we know of a model without asking it: limits, abilities and price."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from thales_tui.agents.events import Charge
+from thales_tui.config import PriceSettings
+
+BYTES_PER_TOKEN = 3  # on the low side, so that sizes are overestimated
+_PROBE = 200_000  # tokens: enough to reach a model's dearest tier
+
+
+@dataclass(frozen=True)
+class Rates:
+    """US dollars a token. `dearest` is the most that an input token can cost: a one-hour cache write."""
+
+    input: float
+    output: float
+    dearest: float
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    window: int
+    rates: Rates | None
+    listed: bool  # priced by genai-prices, not by the user
+
+    @property
+    def is_claude(self) -> bool:
+        return "claude" in self.name
+
+    @property
+    def thinks_adaptively(self) -> bool:
+        return self.is_claude and "-4-5" not in self.name
+
+    @property
+    def max_output(self) -> int:
+        return min(64_000 if self.is_claude else 16_000, self.window // 4)
+
+    def charge(self, usage: dict[str, Any]) -> Charge:
+        fresh, written, cached, output = (
+            usage.get(f"{name}_tokens") or 0 for name in ("input", "cache_creation_input", "cache_read_input", "output")
+        )
+        usd = None
+        if self.listed:
+            usd = float(_price(self.name, usage).total_price)
+        elif self.rates:
+            usd = (fresh + written + cached) * self.rates.input + output * self.rates.output
+        return Charge(fresh=fresh, written=written, cached=cached, output=output, usd=usd)
+
+
+@cache
+def describe(name: str, window: int | None = None, price: PriceSettings | None = None) -> Model:
+    """`window` and `price` are the user's own figures, which outrank ours."""
+    rates: Rates | None
+    try:
+        dearest = _price(name, {"cache_creation_input_tokens": _PROBE, "cache_creation": {
+            "ephemeral_1h_input_tokens": _PROBE}})  # fmt: skip
+        plain = _price(name, {"input_tokens": _PROBE, "output_tokens": _PROBE})
+        costs = (plain.input_price, plain.output_price, dearest.total_price)
+        rates, known_window = Rates(*(float(cost) / _PROBE for cost in costs)), plain.model.context_window
+    except LookupError:
+        rates = known_window = None
+    listed = rates is not None and price is None
+    if price:
+        rates = Rates(price.input / 1e6, price.output / 1e6, price.input / 1e6)
+    return Model(name, window or known_window or (200_000 if "claude" in name else 32_000), rates, listed)
+
+
+def _price(name: str, usage: dict[str, Any]) -> Any:
+    import genai_prices  # a fifth of a second, which only a run should pay
+
+    response = {"model": name, "usage": {"input_tokens": 0, "output_tokens": 0} | usage}
+    return genai_prices.extract_usage(response, provider_id="anthropic").calc_price()

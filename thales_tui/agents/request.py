@@ -1,0 +1,52 @@
+"""The layout of a request: tools, then the system text, then the chain, then what changes."""
+
+import json
+from typing import Any
+
+from thales_tui.agents.call import AgentCall
+from thales_tui.agents.conversation import Conversation
+from thales_tui.agents.models import Model
+from thales_tui.tools.base import schema
+
+WEB_USES = 4  # searches, and fetches, in one request
+PAGE_TOKENS = 8_000
+WEB_TOKENS = 2 * WEB_USES * PAGE_TOKENS  # what they may add to it
+
+# Called directly, they keep code-execution blocks out of the reply and work on every model.
+_WEB_LIMITS = {"max_uses": WEB_USES, "allowed_callers": ["direct"]}
+WEB_TOOLS: dict[str, dict[str, Any]] = {
+    "web_search": {"type": "web_search_20260318", **_WEB_LIMITS},
+    "web_fetch": {"type": "web_fetch_20260318", "max_content_tokens": PAGE_TOKENS, **_WEB_LIMITS},
+}
+
+
+def tool_definitions(call: AgentCall, model: Model) -> str:
+    results = {**call.peers, **({call.role: call.result} if call.result else {})}
+    submits = [
+        {
+            "name": f"submit_{role}",
+            "description": f"Hand in the {role}'s result, which ends its work. For the {role} alone.",
+            "input_schema": schema(result),
+            "eager_input_streaming": True,
+        }
+        for role, result in sorted(results.items())
+    ]
+    web = [{"name": name, **tool} for name, tool in WEB_TOOLS.items() if call.web and model.is_claude]
+    return json.dumps([*(tool.definition() for tool in call.tools), *web, *submits], separators=(",", ":"))
+
+
+def parameters(conversation: Conversation, model: Model, effort: str | None, max_tokens: int) -> dict[str, Any]:
+    request: dict[str, Any] = {
+        "model": model.name,
+        "max_tokens": max_tokens,
+        "system": conversation.system(),
+        "messages": conversation.messages(),
+        "cache_control": {"type": "ephemeral"},
+    }
+    if tools := json.loads(conversation.opening.tools):
+        request["tools"] = tools
+    if model.thinks_adaptively:
+        request["thinking"] = {"type": "adaptive", "display": "summarized"}
+        if effort:
+            request["output_config"] = {"effort": effort}
+    return request

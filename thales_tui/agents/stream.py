@@ -1,0 +1,82 @@
+"""Putting a streamed reply together. The SDK's own accumulator is quadratic, and hides a cut tool call."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from thales_tui.agents.events import Block, Fragment
+from thales_tui.agents.models import BYTES_PER_TOKEN
+from thales_tui.text import encodable
+
+_FIELDS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+
+
+class Reply:
+    def __init__(self, key: str, show: Callable[[Fragment], None]) -> None:
+        self._key, self._show = key, show
+        self._blocks: dict[int, Block] = {}
+        self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
+        self._usage: dict[str, Any] = {}
+        self.stop_reason: str | None = None
+        self.refusal_category: str | None = None
+        self.complete = False
+
+    def take(self, event: Any) -> None:
+        """Add one of the SDK's raw stream events."""
+        match event.type:
+            case "content_block_delta":
+                self._take_delta(event.index, event.delta)
+            case "content_block_start":
+                self._blocks[event.index] = _plain(event.content_block)
+            case "message_start":
+                self._usage = _plain(event.message.usage)
+            case "message_delta":
+                self._usage |= _plain(event.usage)
+                self.stop_reason = event.delta.stop_reason
+                self.refusal_category = getattr(event.delta.stop_details, "category", None)
+            case "message_stop":
+                self.complete = True
+
+    def _take_delta(self, index: int, delta: Any) -> None:
+        block = self._blocks[index]
+        if delta.type == "citations_delta":
+            block.setdefault("citations", []).append(delta.citation.to_dict(mode="json"))
+        elif field := _FIELDS.get(delta.type):
+            piece = getattr(delta, field)
+            self._pieces[index, field].append(piece)
+            if field == "partial_json":
+                self._show(Fragment(self._key, index, "tool_use", piece, block["name"]))
+            elif field != "signature":
+                self._show(Fragment(self._key, index, block["type"], piece))
+
+    def usage(self) -> dict[str, Any]:
+        """The server's count; for a broken stream, with what had arrived counted as output."""
+        if self.stop_reason or not self._usage:
+            return self._usage
+        arrived = sum(len(piece) for pieces in self._pieces.values() for piece in pieces)
+        return self._usage | {"output_tokens": arrived // BYTES_PER_TOKEN}
+
+    def content(self) -> list[Block]:
+        """Raises ValueError if a tool call's arguments are not a JSON object."""
+        blocks = {index: dict(block) for index, block in self._blocks.items()}
+        for (index, field), pieces in self._pieces.items():
+            if field != "partial_json":
+                blocks[index][field] = blocks[index].get(field, "") + "".join(pieces)
+            elif isinstance(arguments := json.loads("".join(pieces) or "{}"), dict):
+                blocks[index]["input"] = arguments
+            else:
+                raise ValueError("the arguments are not an object")
+        # The API refuses a blank text block when it is sent back.
+        kept = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
+        cleaned: list[Block] = json.loads(encodable(json.dumps(kept, ensure_ascii=False)))
+        return cleaned
+
+
+def _plain(model: Any) -> dict[str, Any]:
+    return dict(model.to_dict(exclude_none=True, warnings=False))

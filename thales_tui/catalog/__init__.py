@@ -1,0 +1,22 @@
+"""The one place that knows every protocol. Each is loaded when a run first needs it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from thales_tui.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    from thales_tui.engine.run import Protocol, Run
+    from thales_tui.runs.journal import Journal
+
+_PACKAGES = {"investigation": "investigation"}
+
+
+def protocol_of(folder: RunFolder) -> "Protocol[Any]":
+    protocol: Protocol[Any] = import_module(f"thales_tui.{_PACKAGES[folder.protocol()]}.protocol").PROTOCOL
+    return protocol
+
+
+def load(folder: RunFolder) -> tuple["Run[Any]", "Journal"]:
+    """A run as it stands, and the journal from which to follow it. This writes nothing."""
+    return protocol_of(folder).load(folder)

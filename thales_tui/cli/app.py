@@ -1,0 +1,73 @@
+"""The Typer application, and the arguments and options that its commands share."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from thales_tui.catalog import library
+from thales_tui.errors import UserError
+from thales_tui.runs.folder import RunFolder
+from thales_tui.text import printable
+
+if TYPE_CHECKING:
+    from thales_tui.catalog.launch import Options
+
+FAILED, USAGE, PARKED = 1, 2, 3
+MAX_INPUT_BYTES = 2_000_000
+WORK, STEER, LOOK = "Start or go on", "Steer a run", "Look and check"
+
+app = typer.Typer(
+    help="Supervise teams of model agents on a hard problem. With no command, it opens the screen.",
+    epilog="Exit status: 0 a result, 1 failed or cancelled, 2 wrong usage or input, 3 parked.",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, a unique prefix of one, a folder, or last.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Headless = Annotated[bool, typer.Option("--headless", help="No screen: progress on stderr, the result on stdout.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Headless: stay up for an answer instead of parking.")]
+Model = Annotated[str | None, typer.Option(help="The model for every role that has none of its own.")]
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Another server with the Messages API.")]
+Budget = Annotated[float | None, typer.Option(metavar="USD", help="The most that the whole run may cost.")]
+TokenCap = Annotated[int | None, typer.Option(metavar="N", help="The limit for a model with no known price.")]
+Trust = Annotated[bool, typer.Option("--trust", help="Allow what the project's settings or the run ask for.")]
+
+
+def find(name: str) -> RunFolder:
+    return library.find(Path.cwd(), name)
+
+
+def options(trust: bool = False, **flags: object) -> "Options":
+    from thales_tui.catalog.launch import Options
+
+    return Options(flags, trust)
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def text_or_stdin(text: str) -> str:
+    if text != "-":
+        return text
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(data) > MAX_INPUT_BYTES:
+        raise UserError(f"Standard input is over {MAX_INPUT_BYTES:,} bytes. Put the bulk in a file, and point to that.")
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise UserError("Standard input is not UTF-8 text. Save it as UTF-8, and try again.") from None
+
+
+def out(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def say(text: str) -> None:
+    """Progress. A run outlives a terminal or a pipe that has gone away."""
+    with suppress(OSError):
+        print(printable(text), file=sys.stderr, flush=True)

@@ -1,0 +1,110 @@
+"""Driving a run with no screen."""
+
+import asyncio
+import json
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from thales_tui import catalog
+from thales_tui.catalog.launch import Options, ready
+from thales_tui.cli.app import FAILED, PARKED, out, say
+from thales_tui.engine.driver import Engine
+from thales_tui.engine.events import QuestionOpened
+from thales_tui.engine.notify import notify
+from thales_tui.engine.run import Run
+from thales_tui.errors import UserError
+from thales_tui.runs.events import Record
+from thales_tui.runs.folder import Busy, RunFolder
+
+_ARGUMENTS = {
+    "approve": " [REPLY]",
+    "redirect": " TEXT",
+    "prune": " BRANCH REASON",
+    "escalate": " BRANCH",
+    "reply": " TEXT",
+}
+
+
+def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new: bool = False) -> int:
+    """Run until it ends or parks, and return the exit status."""
+    with ready(folder, options) as (recorder, settings):
+        run = recorder.run
+        printed, old_result = len(run.progress), run.result
+
+        def report(record: Record) -> None:
+            nonlocal printed
+            if as_json:
+                _print_event(record.line())
+            else:
+                for line in run.progress[printed:]:
+                    say(line)
+                printed = len(run.progress)
+            if isinstance(record.event, QuestionOpened):
+                notify(settings, folder, record.event)
+                if wait:
+                    say(_asking(folder, record.event))
+
+        say(f"{'Started' if new else 'Resuming'} {folder.id} in {folder.path}")
+        for line in folder.journal.read_bytes().splitlines() if as_json and new else ():
+            _print_event(line)
+        for question in run.questions.values() if wait else ():
+            say(_asking(folder, question))
+        recorder.listener = report
+        try:
+            asyncio.run(_until_stopped(Engine(recorder, settings, wait=wait)))
+        except OSError as error:
+            say(f"Cannot write to {folder.path}: {error.strerror}. Nothing finished is lost.")
+            say(f"Put that right, then: thales-tui resume {folder.id}")
+            return PARKED
+    if run.result and not as_json and (run.ended or run.result != old_result):
+        out(run.result.rstrip("\n"))
+    return _conclude(folder, run)
+
+
+def serve(folder: RunFolder, options: Options, outcome: Callable[[Run[Any]], str | None]) -> str:
+    """Wait for a call on the side. If no engine is up to make it, bring one up for that alone."""
+    run, journal = catalog.load(folder)
+    while (text := outcome(run)) is None:
+        if folder.is_live():
+            time.sleep(0.05)
+        else:
+            with suppress(Busy), ready(folder, options) as (recorder, settings):
+                asyncio.run(_until_stopped(Engine(recorder, settings, asides_only=True)))
+                if outcome(recorder.run) is None:
+                    raise UserError("Stopped before the answer came. It is taken up again on resume.")
+        run.follow(journal)
+    return text
+
+
+async def _until_stopped(engine: Engine) -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(engine.drive())
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(stop, lambda: task.cancelling() or task.cancel())
+    # With the terminal gone, go on until the user is next needed.
+    loop.add_signal_handler(signal.SIGHUP, setattr, engine, "wait", False)
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+def _conclude(folder: RunFolder, run: Run[Any]) -> int:
+    cost = f"${run.calls.spent.usd:.2f} spent"
+    if run.ended:
+        say(f"{run.status.capitalize()}; {cost}. {run.reason}".rstrip())
+        return FAILED if run.status in ("failed", "cancelled") else 0
+    for question in run.questions.values():
+        say(_asking(folder, question))
+    say(f"Parked; {cost}. {run.reason}\nTo go on: thales-tui resume {folder.id}")
+    return PARKED
+
+
+def _asking(folder: RunFolder, question: QuestionOpened) -> str:
+    choices = " | ".join(choice + _ARGUMENTS.get(choice, "") for choice in question.choices)
+    return f"\n## {question.title}\n\n{question.body}\n\nTo answer: thales-tui answer {folder.id} {choices}"
+
+
+def _print_event(line: bytes) -> None:
+    with suppress(OSError):
+        print(json.dumps(json.loads(line)), flush=True)  # as ASCII, which no terminal acts on

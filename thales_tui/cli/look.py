@@ -1,0 +1,58 @@
+"""Commands that only read."""
+
+import json
+from pathlib import Path
+
+import typer
+
+from thales_tui.catalog import library
+from thales_tui.cli import app as shared
+from thales_tui.cli.app import FAILED, LOOK, app, out
+from thales_tui.text import one_line
+
+
+@app.command("list", rich_help_panel=LOOK)
+def list_runs(as_json: shared.Json = False) -> None:
+    """List this project's runs."""
+    runs = library.summaries(Path.cwd())
+    if as_json:
+        return print(json.dumps(runs, indent=2))
+    width = max((len(told["id"]) for told in runs), default=0)
+    rows = [
+        f"{told['id']:<{width}}  {'waiting' if told.get('question') else told['state']:<9}  "
+        f"${told['cost_usd']:>6.2f}  {one_line(told['title'], 60)}"
+        for told in runs
+    ]
+    return out("\n".join(rows) or 'No runs yet. Start one with: thales-tui run "your question"')
+
+
+@app.command(rich_help_panel=LOOK)
+def status(name: shared.RunName, as_json: shared.Json = False) -> None:
+    """Say where a run stands."""
+    told = library.summary(shared.find(name))
+    if as_json:
+        return print(json.dumps(told, indent=2))
+    facts = {
+        "run": f"{told['id']} ({told['protocol']})",
+        "task": told["title"],
+        "state": f"{told['state']}. {told['reason']}".strip(),
+        "question": told["question"],
+        "cycle": "cycle" in told and f"{told['cycle']}, in {told['phase']}",
+        "verdict": told.get("verdict"),
+        **{b["id"]: f"{b['name']} ({b['status']}, {b['confidence']})" for b in told.get("branches", [])},
+        "cost": f"${told['cost_usd']:.2f} of ${told['budget_usd']:.2f}",
+        "unpriced": told["unpriced_tokens"] and f"{told['unpriced_tokens']:,} tokens",
+        "folder": told["path"],
+    }
+    return out("\n".join(f"{label:<10} {value}" for label, value in facts.items() if value))
+
+
+@app.command(rich_help_panel=LOOK)
+def doctor(model: shared.Model = None, base_url: shared.BaseUrl = None) -> None:
+    """Check the set-up, and say how to mend what is missing."""
+    from thales_tui.catalog.doctor import examine
+
+    findings = list(examine(Path.cwd(), shared.options(model=model, base_url=base_url)))
+    for finding in findings:
+        out(f"{finding.level:<8} {finding.topic:<9} {finding.text}")
+    raise typer.Exit(FAILED if any(finding.level == "problem" for finding in findings) else 0)

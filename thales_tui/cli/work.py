@@ -1,0 +1,111 @@
+"""Commands that start a run, or take one up again."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from thales_tui.cli import app as shared
+from thales_tui.cli.app import WORK, app
+from thales_tui.drafts import Draft
+from thales_tui.errors import UserError
+from thales_tui.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    from thales_tui.catalog.launch import Options
+
+
+class Kind(StrEnum):
+    research = "research"
+    coding = "coding"
+
+
+@app.callback(invoke_without_command=True)
+def start_screen(context: typer.Context) -> None:
+    if context.invoked_subcommand:
+        return
+    if not shared.has_terminal():
+        raise UserError("The screen needs a terminal. For commands that work without one: thales-tui --help")
+    from thales_tui.ui.app import ThalesApp
+
+    raise typer.Exit(ThalesApp(Path.cwd()).show())
+
+
+@app.command(rich_help_panel=WORK)
+def run(
+    task: Annotated[str, typer.Argument(help="The problem, in your words; - reads standard input.")],
+    criterion: Annotated[
+        list[str] | None, typer.Option(help="What an answer must show. Without any, some are proposed.")
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Decides who starts.")] = None,
+    option: Annotated[list[str] | None, typer.Option(help="A choice to compare. Each starts as a branch.")] = None,
+    no_web: Annotated[bool, typer.Option("--no-web", help="Keep agents off the web.")] = False,
+    headless: shared.Headless = False,
+    wait: shared.Wait = False,
+    as_json: shared.Json = False,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    budget: shared.Budget = None,
+    token_cap: shared.TokenCap = None,
+    trust: shared.Trust = False,
+) -> None:
+    """Start an investigation."""
+    from thales_tui.catalog.launch import start_investigation
+
+    on_screen = shared.has_terminal() and not (headless or as_json)
+    options = shared.options(
+        trust,
+        model=model,
+        base_url=base_url,
+        budget=budget,
+        token_cap=token_cap,
+        web=False if no_web else None,
+    )
+    options.settings(Path.cwd())  # a bad file is found before the user types into standard input
+    text = shared.text_or_stdin(task)
+    try:
+        folder = start_investigation(
+            Path.cwd(),
+            options,
+            text,
+            criteria=criterion or [],
+            kind=kind and kind.value,
+            options=option or [],
+            confirm=on_screen,
+        )
+    except UserError as error:
+        if task == "-" and text.strip() and (draft := Draft(Path.cwd(), "task")).write(text):
+            raise UserError(f"{error}\nYour task is kept in {draft.path}") from None
+        raise
+    go_on(folder, options, on_screen=on_screen, wait=wait, as_json=as_json, new=True)
+
+
+@app.command(rich_help_panel=WORK)
+def resume(
+    name: shared.RunName,
+    headless: shared.Headless = False,
+    wait: shared.Wait = False,
+    as_json: shared.Json = False,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    budget: shared.Budget = None,
+    token_cap: shared.TokenCap = None,
+    trust: shared.Trust = False,
+) -> None:
+    """Go on with a parked run. No finished call is paid for again."""
+    options = shared.options(trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap)
+    on_screen = shared.has_terminal() and not (headless or as_json)
+    go_on(shared.find(name), options, on_screen=on_screen, wait=wait, as_json=as_json)
+
+
+def go_on(
+    folder: RunFolder, options: "Options", *, on_screen: bool, wait: bool, as_json: bool, new: bool = False
+) -> None:
+    if on_screen:
+        from thales_tui.ui.app import ThalesApp
+
+        raise typer.Exit(ThalesApp(Path.cwd(), opening=folder, drive=options).show())
+    from thales_tui.cli.headless import drive
+
+    raise typer.Exit(drive(folder, options, wait=wait, as_json=as_json, new=new))

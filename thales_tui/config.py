@@ -1,0 +1,174 @@
+"""Settings: flags, then THALES_* variables, then the project's file, then the user's."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from thales_tui import trust
+from thales_tui.errors import UserError
+from thales_tui.paths import config_folder
+
+MAX_FILE_BYTES = 1_000_000
+PROJECT_FILE = Path(".thales/config.toml")
+
+
+def _server_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("give a whole address, such as http://localhost:11434")
+    if parts.username or parts.password or parts.query:
+        raise ValueError("a run stores its address, so put the key under [api_keys], not in the address")
+    return parts.geturl().rstrip("/").removesuffix("/v1")
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Address = Annotated[str, AfterValidator(_server_address)]
+Effort = Annotated[Literal["low", "medium", "high", "xhigh", "max"], BeforeValidator(_lower)]
+Name = Annotated[str, Field(min_length=1)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Section(BaseModel, extra="forbid", frozen=True, defer_build=True):
+    pass
+
+
+class RoleSettings(Section):
+    model: Name | None = None
+    effort: Effort | None = None
+
+
+class PriceSettings(Section):
+    """US dollars a million tokens."""
+
+    input: Dollars
+    output: Dollars
+
+
+class RunSettings(Section):
+    """What a run remembers. These are journaled, so no secret belongs here."""
+
+    model: Name = "claude-opus-5-6"
+    effort: Effort | None = None
+    roles: dict[Annotated[str, BeforeValidator(_lower)], RoleSettings] = {}
+    base_url: Address | None = None
+    budget: Annotated[Dollars, Field(gt=0)] = 10
+    token_cap: Annotated[int, Field(gt=0)] = 5_000_000
+    web: bool = True
+
+    def model_for(self, role: str) -> str:
+        return self.roles.get(role, RoleSettings()).model or self.model
+
+    def effort_for(self, role: str) -> Effort | None:
+        return self.roles.get(role, RoleSettings()).effort or self.effort
+
+    def grants(self) -> list[str]:
+        """What in these settings needs the user's trust, in words."""
+        return [f"send requests, with this project's text, to {self.base_url}"] if self.base_url else []
+
+
+class Settings(RunSettings):
+    api_keys: dict[Address, SecretStr] = {}
+    prices: dict[str, PriceSettings] = {}
+    context_window: Annotated[int, Field(ge=2_000)] | None = None
+    max_turns: Annotated[int, Field(ge=3)] = 30
+    retries: Annotated[int, Field(ge=0)] = 6
+    retry_delay: Annotated[float, Field(ge=0)] = 2
+    silence_limit: Annotated[float, Field(gt=0)] = 300
+    notify: list[str] = []
+    theme: str = "thales-dark"
+    keys: dict[str, str] = {}
+
+    def for_run(self) -> RunSettings:
+        return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})
+
+    def grants(self) -> list[str]:
+        grants = super().grants()
+        if self.notify:
+            grants.append(f"run {self.notify!r} when a run needs you")
+        if self.budget > (usual := Settings.model_fields["budget"].default):
+            grants.append(f"spend up to ${self.budget:g} a run, not ${usual}")
+        if self.prices:
+            grants.append(f"count spending at these prices: {self.prices!r}")
+        return grants
+
+
+class _Environment(Settings, BaseSettings, env_prefix="THALES_", env_nested_delimiter="__"):
+    pass
+
+
+def load_settings(project: Path, flags: Mapping[str, Any] | None = None, *, agreed: bool = False) -> Settings:
+    """Merge the four sources. A flag that is None was not given; `agreed` trusts the project's file."""
+    user_file, project_file = config_folder() / "config.toml", project / PROJECT_FILE
+    from_project = _read(project_file)
+    trust.require(str(project_file), _checked(from_project, project_file).grants(), agreed=agreed)
+    given = {name: value for name, value in (flags or {}).items() if value is not None}
+    merged: dict[str, Any] = {}
+    for source, values in (
+        (user_file, _read(user_file)),
+        (project_file, from_project),
+        ("A THALES_* variable", _environment()),
+        ("An option", given),
+    ):
+        _checked(values, source)
+        merged = _merged(merged, values)
+    return Settings(**merged)
+
+
+def problems(error: ValidationError) -> list[str]:
+    """Pydantic's findings, each as `where: what`, without the values, which may be secret."""
+    return [
+        f"{'.'.join(map(str, found['loc']))}: {found['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+        for found in error.errors()
+    ]
+
+
+def _environment() -> dict[str, Any]:
+    try:
+        return EnvSettingsSource(_Environment, env_ignore_empty=True)()
+    except SettingsError as error:
+        raise UserError(f"A THALES_* variable is not valid JSON ({error}). Correct or unset it.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(f"{path} is over {MAX_FILE_BYTES:,} bytes, too large for a settings file.")
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise UserError(f"{path} cannot be read as TOML: {error}. Correct or remove it.") from None
+    settings = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    if len(settings) < len(table):
+        raise UserError(f"{path} gives one setting twice, spelt two ways. Keep one.")
+    return settings
+
+
+def _checked(values: Mapping[str, Any], source: object) -> Settings:
+    for name in sorted(values.keys() - Settings.model_fields.keys()):
+        near = difflib.get_close_matches(name, Settings.model_fields, n=1)
+        hint = f"Did you mean {near[0]}?" if near else f"There are: {', '.join(Settings.model_fields)}."
+        raise UserError(f"{source} has an unknown setting, {name}. {hint}")
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise UserError(f"{source} has a bad value. {'; '.join(problems(error))}.") from None
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged

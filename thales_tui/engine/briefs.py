@@ -1,0 +1,86 @@
+"""Storing a call's first request once, by hash, and reading it back byte for byte."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from thales_tui.agents.call import AgentCall, Brief
+from thales_tui.agents.conversation import Conversation, Opening
+from thales_tui.agents.events import CallStarted, TextStored
+from thales_tui.engine.calls import Calls
+from thales_tui.engine.recorder import Recorder
+from thales_tui.runs.journal import Journal
+
+
+class BriefWriter:
+    def __init__(self, recorder: Recorder[Any]) -> None:
+        self._recorder = recorder
+        self._last_sent: dict[str, Sequence[str]] = {}  # by chain, so that only its new blocks are hashed
+
+    def start(self, call: AgentCall, brief: Brief, tools: str) -> Conversation:
+        calls = self._recorder.run.calls
+        new: dict[str, TextStored] = {}
+
+        def store(text: str) -> str:
+            digest = _hash(text)
+            if digest not in calls.texts:
+                new[digest] = TextStored(hash=digest, text=text)
+            return digest
+
+        kept = self._kept(brief, calls.chain(brief.chain))
+        started = CallStarted(
+            key=call.key,
+            role=call.role,
+            subject=call.subject,
+            question=call.question,
+            system=store(brief.system),
+            tools=store(tools),
+            chain=brief.chain,
+            kept=kept,
+            added=[store(text) for text in brief.shared[kept:]],
+            own=[store(text) for text in brief.own],
+            continues=call.continues,
+            aside=call.aside,
+        )
+        self._recorder.record(*new.values(), started)
+        self._last_sent[brief.chain] = brief.shared
+        if call.continues:
+            return read_conversation(self._recorder.journal, calls, call.key)
+        return Conversation(Opening(brief.system, tools, brief.shared, brief.own, kept))
+
+    def _kept(self, brief: Brief, stored: Sequence[str]) -> int:
+        """How many of the brief's shared blocks the stored chain already begins with."""
+        if brief.shared[: len(stored)] == self._last_sent.get(brief.chain):
+            return len(stored)
+        pairs = enumerate(zip(brief.shared, stored, strict=False))
+        shorter = min(len(brief.shared), len(stored))
+        return next((index for index, (text, digest) in pairs if _hash(text) != digest), shorter)
+
+
+def read_opening(journal: Journal, calls: Calls, key: str) -> Opening:
+    """The exact first request that a call was sent."""
+    call = calls.by_key[key]
+
+    def texts(hashes: Iterable[str]) -> list[str]:
+        records = journal.read_at(calls.texts[digest] for digest in hashes)
+        return [record.event.text for record in records if isinstance(record.event, TextStored)]
+
+    system, tools = texts([call.start.system, call.start.tools])
+    return Opening(system, tools, texts(calls.shared(call)), texts(call.start.own), call.start.kept)
+
+
+def read_conversation(journal: Journal, calls: Calls, key: str) -> Conversation:
+    keys = [key]
+    while earlier := calls.by_key[keys[-1]].start.continues:
+        keys.append(earlier)
+    conversation = Conversation(read_opening(journal, calls, keys[-1]))
+    for each in reversed(keys):
+        if each != keys[-1]:
+            conversation.carry_on(read_opening(journal, calls, each).own)
+        for record in journal.read_at(calls.by_key[each].offsets):
+            conversation.apply(record.event)
+    return conversation
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()

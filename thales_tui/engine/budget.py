@@ -1,0 +1,55 @@
+"""Money is set aside before each request, for the worst that it could cost."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from thales_tui.agents.call import Allowance, OutOfBudget
+from thales_tui.agents.models import Model, Rates
+from thales_tui.engine.run import Run
+
+LEAST_OUTPUT = 4_000  # tokens: with less, a thinking model cannot finish a reply
+AMPLE_OUTPUT = 16_000
+_BY_THE_TOKEN = Rates(1, 1, 1)  # a model with no known price draws on the token cap instead
+
+
+class Budget:
+    def __init__(self, run: Run[Any]) -> None:
+        self._run = run
+        self._held: dict[object, tuple[bool, float]] = {}
+        self._released = asyncio.Event()
+
+    def cost_of_last_call(self, model: Model, prompt: int) -> float:
+        """What to keep back for a call that must still be possible when the rest is spent."""
+        rates = model.rates or _BY_THE_TOKEN
+        share = 0.05 * self._limit(model) / rates.output if rates.output else 0
+        return prompt * rates.dearest + min(max(share, 2 * LEAST_OUTPUT), model.max_output) * rates.output
+
+    @asynccontextmanager
+    async def hold(self, model: Model, prompt: int, keep_back: float) -> AsyncIterator[Allowance]:
+        """Wait for other requests to release what this one needs. Raises OutOfBudget if none holds any."""
+        rates, priced = model.rates or _BY_THE_TOKEN, model.rates is not None
+        ample, least = (min(tokens, model.max_output) for tokens in (AMPLE_OUTPUT, LEAST_OUTPUT))
+        while True:
+            held = [amount for in_dollars, amount in self._held.values() if in_dollars == priced]
+            spent = self._run.calls.spent.usd if priced else self._run.calls.spent.unpriced_tokens
+            free = self._limit(model) - spent - sum(held) - keep_back - prompt * rates.dearest
+            affordable = int(free / rates.output) if rates.output else model.max_output * 4 * (free >= 0)
+            if affordable >= (ample if held else least):
+                break
+            if not held:
+                raise OutOfBudget
+            self._released.clear()
+            await self._released.wait()
+        # A quarter of what is free, so that the first of several agents does not starve the rest.
+        output = min(model.max_output, affordable, max(ample, affordable // 4))
+        self._held[ticket := object()] = (priced, prompt * rates.dearest + output * rates.output)
+        try:
+            yield Allowance(output, short=output < ample)
+        finally:
+            del self._held[ticket]
+            self._released.set()
+
+    def _limit(self, model: Model) -> float:
+        return self._run.settings.budget if model.rates else self._run.settings.token_cap

@@ -1,0 +1,109 @@
+"""Performing an `AgentCall`: the engine's side of an agent's work."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Any
+
+from thales_tui.agents import models, request
+from thales_tui.agents.call import AgentCall, Allowance, Halt
+from thales_tui.agents.conversation import Conversation, size
+from thales_tui.agents.events import CallResumed, Fragment, Noticed, WindowLearned
+from thales_tui.agents.failures import Failed, TooLong
+from thales_tui.agents.loop import Agent
+from thales_tui.agents.models import BYTES_PER_TOKEN, Model
+from thales_tui.agents.service import Service
+from thales_tui.config import Settings
+from thales_tui.engine.briefs import BriefWriter, read_conversation
+from thales_tui.engine.budget import Budget
+from thales_tui.engine.recorder import Recorder
+from thales_tui.runs.events import Event
+from thales_tui.tools.base import Context
+from thales_tui.tools.project import Project
+
+BRIEF_SHARE = 0.7  # of the model's window
+
+
+class Caller:
+    def __init__(self, recorder: Recorder[Any], settings: Settings, stream: Callable[[Fragment], None]) -> None:
+        self.halt: str | None = None
+        self._recorder, self._run, self._settings, self._stream = recorder, recorder.run, settings, stream
+        self._briefs = BriefWriter(recorder)
+        self._budget = Budget(self._run)
+        self._project = Project(recorder.folder.project)
+        self.service = Service(self, settings, self._run.settings)
+
+    async def perform(self, call: AgentCall) -> None:
+        call = replace(call, web=call.web and self._run.settings.web)
+        afresh = False
+        while True:
+            model = self._model(call.role)
+            self._notice_limits(call, model)
+            talk = self._open(call, model, afresh)
+            try:
+                return await Agent(call, talk, model, self._settings.max_turns, self.service, self).work()
+            except TooLong as error:
+                # Our estimate of the window or of the brief was off. Brief again, for a smaller one.
+                sent = talk.measured + talk.unmeasured // BYTES_PER_TOKEN
+                smaller = min(error.window or model.window, model.window - 1, sent)
+                if talk.turns or call.continues or (afresh and smaller < model.window // 8):
+                    raise Failed(str(error)) from None
+                self.record(WindowLearned(model=model.name, tokens=smaller))
+                afresh = True
+
+    def _open(self, call: AgentCall, model: Model, afresh: bool) -> Conversation:
+        """Pick up a conversation that has paid-for turns, else begin one with the brief as it is now."""
+        earlier = self._run.calls.by_key.get(call.key)
+        if earlier and not afresh and (earlier.failure is None or earlier.failure.resumable):
+            conversation = read_conversation(self._recorder.journal, self._run.calls, call.key)
+            if conversation.turns:
+                self.record(CallResumed(key=call.key))
+                return conversation
+        tools = request.tool_definitions(call, model)
+        room = int(model.window * BRIEF_SHARE * BYTES_PER_TOKEN) - size(tools)
+        brief = call.brief(room)
+        if (needed := sum(map(size, (*brief.shared, *brief.own)))) > room:
+            raise Halt(
+                f"What the {call.role} must read in full is about {(needed + size(tools)) // BYTES_PER_TOKEN:,} "
+                f"tokens, too much for {model.name}'s window of {model.window:,}. "
+                "Use a model with a larger one (--model), or correct the context_window setting."
+            )
+        return self._briefs.start(call, brief, tools)
+
+    def _model(self, role: str) -> Model:
+        name = self._run.settings.model_for(role)
+        window = self._run.windows.get(name, self._settings.context_window)
+        return models.describe(name, window, self._settings.prices.get(name))
+
+    def _notice_limits(self, call: AgentCall, model: Model) -> None:
+        if model.rates is None:
+            cap = self._run.settings.token_cap
+            self.record(Noticed(text=f"The price of {model.name} is unknown, so the run is capped at {cap:,} tokens."))
+        if call.web and not model.is_claude:
+            self.record(Noticed(text=f"{model.name} has no web search, so agents work without it."))
+
+    def record(self, *events: Event) -> None:
+        news = [event for event in events if not (isinstance(event, Noticed) and event.text in self._run.notices)]
+        if news:
+            self._recorder.record(*news)
+
+    def stream(self, fragment: Fragment) -> None:
+        self._stream(fragment)
+
+    def context(self, call: AgentCall) -> Context:
+        return Context(self._project)
+
+    @asynccontextmanager
+    async def reserve(self, call: AgentCall, model: Model, prompt: int) -> AsyncIterator[Allowance]:
+        keep_back = 0.0
+        if not call.uses_reserve and (last := self._run.protocol.reserve(self._run)):
+            closer = self._model(last[0])
+            if (closer.rates is None) == (model.rates is None):
+                brief = min(last[1] // BYTES_PER_TOKEN, closer.window)
+                keep_back = self._budget.cost_of_last_call(closer, brief)
+        if call.web and model.is_claude:
+            prompt += request.WEB_TOKENS
+        async with self._budget.hold(model, prompt, keep_back) as allowance:
+            if self.halt:
+                raise Halt(self.halt)
+            yield allowance

@@ -1,0 +1,160 @@
+"""The engine's loop: take commands, decide, perform, until the run parks or ends."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from thales_tui.agents.call import AgentCall, Halt, OutOfBudget
+from thales_tui.agents.events import CallFailed, CallStopped, Fragment
+from thales_tui.agents.failures import Failed
+from thales_tui.config import Settings
+from thales_tui.engine import events
+from thales_tui.engine.caller import Caller
+from thales_tui.engine.recorder import Recorder
+from thales_tui.engine.steps import Emit
+from thales_tui.errors import UserError
+
+POLL_SECONDS = 0.1
+POLLS_PER_FILE_CHECK = 50
+
+
+class Engine:
+    """Drives one run. Cancel its task to park the run at once.
+
+    With `wait`, it stays up for answers to questions. With `asides_only`, it serves calls on the side,
+    such as a follow-up question, and leaves the run itself as it is.
+    """
+
+    def __init__(
+        self,
+        recorder: Recorder[Any],
+        settings: Settings,
+        *,
+        wait: bool = False,
+        asides_only: bool = False,
+        stream: Callable[[Fragment], None] = lambda fragment: None,
+    ) -> None:
+        self.wait = wait
+        self.run = recorder.run
+        self._recorder, self._asides_only = recorder, asides_only
+        self._caller = Caller(recorder, settings, stream)
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._changed = asyncio.Event()
+
+    async def drive(self) -> None:
+        self._recorder.take_commands()
+        self._asides_only |= self.run.ended
+        if not self._asides_only:
+            self._recorder.record(events.Resumed())
+        stopped_by = "You stopped it."
+        try:
+            while await self._advance():
+                await self._idle()
+        except Exception as error:
+            stopped_by = f"It stopped on an error: {error}"
+            raise
+        finally:
+            await self._stop(*self._tasks)
+            await self._caller.service.close()
+            if self.run.status == "running":
+                self._recorder.record(events.Parked(reason=stopped_by))
+
+    async def _advance(self) -> bool:
+        """Bring what is under way into line with what the protocol wants. False once there is no more."""
+        run = self.run
+        while True:
+            for key in [key for key, task in self._tasks.items() if task.done()]:
+                self._tasks.pop(key).result()
+            self._recorder.write_files()
+            steps = run.protocol.decide(run)
+            calls = {step.key: step for step in steps if isinstance(step, AgentCall) and self._in_scope(step)}
+            if run.pause and run.pause.now:
+                calls = {}
+            if unwanted := self._tasks.keys() - calls.keys():
+                await self._stop(*unwanted)
+                continue
+            emit = next((step for step in steps if isinstance(step, Emit)), None)
+            if emit is None or not self._may_emit(emit):
+                break
+            self._recorder.record(emit.event)
+        for key, call in calls.items():
+            if key not in self._tasks and self._may_start(call):
+                self._tasks[key] = asyncio.create_task(self._perform(call))
+                self._tasks[key].add_done_callback(lambda task: self._changed.set())
+        if self._tasks:
+            return True
+        if run.status == "running" and (reason := self._reason_to_park()):
+            self._recorder.record(events.Parked(reason=reason))
+        return run.status == "running"
+
+    def _in_scope(self, call: AgentCall) -> bool:
+        return call.aside or self.run.status == "running"
+
+    def _may_emit(self, emit: Emit) -> bool:
+        stops = isinstance(emit.event, events.Parked | events.Ended)
+        return self.run.status == "running" and not (stops and self._tasks)
+
+    def _may_start(self, call: AgentCall) -> bool:
+        if self.run.pause or self._caller.halt:
+            return False
+        return call.aside or call.uses_reserve or not self.run.out_of_budget
+
+    def _reason_to_park(self) -> str | None:
+        """Why nothing is under way, or None if we are to wait for an answer."""
+        run = self.run
+        if self._caller.halt:
+            return self._caller.halt
+        if run.pause:
+            return "You paused it."
+        if run.questions:
+            return None if self.wait else "It is waiting for your answer."
+        assert run.out_of_budget, "the protocol has nothing to do, and did not end the run"
+        return self._budget_advice()
+
+    def _budget_advice(self) -> str:
+        spent, settings = self.run.calls.spent, self.run.settings
+        if spent.unpriced_tokens and not spent.usd:
+            used = f"{spent.unpriced_tokens:,} of {settings.token_cap:,} tokens used"
+            return f"The token cap cannot cover another call ({used}). Raise it with --token-cap."
+        used = f"${spent.usd:.2f} of ${settings.budget:.2f} spent"
+        return f"The budget cannot cover another call ({used}). Raise it with --budget."
+
+    async def _idle(self) -> None:
+        """Wait until a step ends or a command arrives."""
+        self._changed.clear()
+        polls = 0
+        while not self._recorder.take_commands() and not self._changed.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._changed.wait()
+                    return
+            self._recorder.write_summary()
+            if (polls := polls + 1) % POLLS_PER_FILE_CHECK == 0:
+                self._recorder.restore_edited_files()
+            if not (self.wait or self._tasks):
+                return
+
+    async def _perform(self, call: AgentCall) -> None:
+        record = self._recorder.record
+        try:
+            await self._caller.perform(call)
+        except Failed as failure:
+            record(CallFailed(key=call.key, reason=str(failure), resumable=failure.resumable))
+        except (OutOfBudget, Halt, UserError) as error:
+            reason = self._budget_advice() if isinstance(error, OutOfBudget) else str(error)
+            if call.aside:
+                record(CallFailed(key=call.key, reason=reason.rstrip("."), resumable=True))
+            elif isinstance(error, OutOfBudget) and not call.uses_reserve:
+                record(events.BudgetSpent())
+            else:
+                self._caller.halt = reason
+        finally:
+            if call.key in self.run.calls.running:
+                record(CallStopped(key=call.key))
+
+    async def _stop(self, *keys: str) -> None:
+        tasks = [self._tasks.pop(key) for key in keys]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

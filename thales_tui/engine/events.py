@@ -1,0 +1,110 @@
+"""The events of any run, whatever its protocol."""
+
+import secrets
+from typing import Literal
+
+from pydantic import Field
+
+from thales_tui.config import RunSettings
+from thales_tui.runs.events import Event
+
+Ending = Literal["completed", "aborted", "failed", "cancelled"]
+
+
+class RunStarted(Event):
+    tag = "run_started"
+    format: int
+    protocol: str
+    title: str
+    settings: RunSettings
+
+
+class Resumed(Event):
+    tag = "resumed"
+
+
+class SettingsChanged(Event):
+    tag = "settings_changed"
+    settings: RunSettings
+
+
+class Parked(Event):
+    tag = "parked"
+    reason: str
+
+
+class Ended(Event):
+    tag = "ended"
+    state: Ending
+    reason: str = ""
+
+
+class BudgetSpent(Event):
+    """What is left cannot cover another request, apart from the reserve."""
+
+    tag = "budget_spent"
+
+
+class QuestionOpened(Event):
+    """`choices` are the answers that close it. `body` is Markdown."""
+
+    tag = "question_opened"
+    id: str
+    kind: str
+    title: str
+    body: str = ""
+    choices: list[str]
+
+
+class QuestionWithdrawn(Event):
+    tag = "question_withdrawn"
+    id: str
+
+
+class FileEdited(Event):
+    """A person changed one of the run's files. Their version is `kept_as`."""
+
+    tag = "file_edited"
+    name: str
+    kept_as: str
+    added: str
+
+
+class Command(Event):
+    """Something that the user asks for. Its id makes it take effect once, however often it arrives."""
+
+    id: str = Field(default_factory=lambda: secrets.token_hex(6))
+
+
+class Answer(Command):
+    """Closes the `question` that it names. Without one, it steers the run unasked."""
+
+    tag = "answer"
+    question: str | None = None
+    choice: str
+    text: str = ""
+    target: str = ""
+    items: list[str] | None = None
+    now: bool = False
+
+
+class Note(Command):
+    tag = "note"
+    text: str
+
+
+class Pause(Command):
+    """Park once the agents in flight have returned, or `now`."""
+
+    tag = "pause"
+    now: bool = False
+
+
+class Cancel(Command):
+    tag = "cancel"
+
+
+class CommandRefused(Event):
+    tag = "command_refused"
+    id: str
+    reason: str

@@ -1,0 +1,85 @@
+"""The one writer of a run: it holds the lock, appends events, and keeps the run's files in step."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from typing import Generic, Self
+
+from thales_tui.engine import events
+from thales_tui.engine.run import Protocol, Run, S
+from thales_tui.errors import UserError
+from thales_tui.runs import inbox
+from thales_tui.runs.events import Event, Record
+from thales_tui.runs.folder import INTERRUPTED, RunFolder
+from thales_tui.runs.journal import Journal
+from thales_tui.runs.mirror import Files, Mirror
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class Recorder(Generic[S]):
+    def __init__(self, folder: RunFolder, protocol: Protocol[S], patience: float = 0.5) -> None:
+        self.folder = folder
+        self.journal = Journal(folder.journal, protocol.vocabulary)
+        self.run = Run.new(protocol)
+        self.clock = now
+        self.listener: Callable[[Record], None] = lambda record: None
+        self._mirror = Mirror(folder.path)
+        self._mirrored = self._summarised = 0
+        self._descriptor = folder.lock(patience)
+        try:
+            self.run.follow(self.journal)
+            self.write_files()
+            if self.run.status == "running":
+                self.record(events.Parked(reason=INTERRUPTED))
+        except BaseException:
+            os.close(self._descriptor)
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self.write_files()
+            self.restore_edited_files()
+            self.write_summary()
+        finally:
+            os.close(self._descriptor)
+
+    def record(self, *new: Event) -> None:
+        for record in self.journal.append(self._descriptor, new, self.clock()):
+            self.run.apply(record)
+            self.listener(record)
+
+    def take_commands(self) -> bool:
+        """Journal what waits in the inbox, each as taken or as refused. True if there was anything."""
+        before = self.run.seq
+        for command in inbox.collect(self.folder, self.run.protocol.vocabulary):
+            if isinstance(command, events.Command) and command.id not in self.run.commands:
+                try:
+                    self.run.admit(command)
+                except UserError as refusal:
+                    self.record(events.CommandRefused(id=command.id, reason=str(refusal)))
+                else:
+                    self.record(command)
+        return self.run.seq > before
+
+    def write_files(self) -> None:
+        if self._mirrored < self.run.seq:
+            since, self._mirrored = self._mirrored, self.run.seq
+            self._write(self.run.protocol.files(self.run, since))
+
+    def restore_edited_files(self) -> None:
+        self._write(self._mirror.edited())
+
+    def write_summary(self) -> None:
+        if self._summarised < self.run.seq:
+            self.folder.write_summary(self.run.summary() | {"journal_bytes": self.journal.end})
+            self._summarised = self.run.seq
+
+    def _write(self, files: Files) -> None:
+        for edit in self._mirror.update(files):
+            self.record(events.FileEdited(name=edit.name, kept_as=edit.kept_as, added=edit.added))

@@ -1,0 +1,217 @@
+"""A run's state, as the fold of its journal, and the shape of a protocol."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from types import ModuleType
+from typing import Any, Generic, Literal, Self, TypeVar
+
+from thales_tui.agents import events as agent
+from thales_tui.agents.call import AgentCall
+from thales_tui.config import RunSettings
+from thales_tui.engine import events
+from thales_tui.engine.calls import Calls
+from thales_tui.engine.steps import Emit, Step
+from thales_tui.errors import UserError
+from thales_tui.runs.events import Record, Vocabulary
+from thales_tui.runs.folder import RunFolder
+from thales_tui.runs.journal import Damaged, Journal
+from thales_tui.runs.mirror import Files
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True)
+class Protocol(Generic[S]):
+    """The rules of one kind of run. Every function here is pure: no I/O, no clock, no randomness."""
+
+    name: str
+    own_events: ModuleType
+    initial: Callable[[], S]
+    apply: Callable[["Run[S]", Record], None]
+    # Everything that should be under way. The engine starts what is new, and stops what is missing.
+    decide: Callable[["Run[S]"], Sequence[Step]]
+    admit: Callable[["Run[S]", events.Command], None]  # raises UserError to refuse
+    files: Callable[["Run[S]", int], Files]  # those that changed after a given seq
+    describe: Callable[["Run[S]"], dict[str, Any]]  # its part of the summary
+    # The role of a last call that the budget must always cover, and the bytes of its brief.
+    reserve: Callable[["Run[S]"], tuple[str, int] | None] = lambda run: None
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary([agent, events, self.own_events])
+
+    def load(self, folder: RunFolder) -> tuple["Run[S]", Journal]:
+        run, journal = Run.new(self), Journal(folder.journal, self.vocabulary)
+        run.follow(journal)
+        return run, journal
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+@dataclass
+class Run(Generic[S]):
+    protocol: Protocol[S]
+    state: S
+    title: str = ""
+    settings: RunSettings = field(default_factory=RunSettings)
+    status: Literal["running", "parked"] | events.Ending = "parked"
+    reason: str = "Not started yet."
+    seq: int = 0
+    began: datetime = datetime.min
+    time: datetime = datetime.min
+    seconds: float = 0  # spent with agents at work
+    calls: Calls = field(default_factory=Calls)
+    failures: dict[str, str] = field(default_factory=dict)  # since the last resume, which tries them again
+    questions: dict[str, events.QuestionOpened] = field(default_factory=dict)
+    answers: dict[str, events.Answer] = field(default_factory=dict)  # by question
+    commands: dict[str, str | None] = field(default_factory=dict)  # id to why it was refused
+    pause: events.Pause | None = None
+    out_of_budget: bool = False
+    windows: dict[str, int] = field(default_factory=dict)
+    edits: list[events.FileEdited] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    progress: list[str] = field(default_factory=list)  # what a headless run prints as it goes
+    result: str = ""  # and at the end
+
+    @classmethod
+    def new(cls, protocol: Protocol[S]) -> "Run[S]":
+        return cls(protocol, protocol.initial())
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("running", "parked")
+
+    @property
+    def in_flight(self) -> list[str]:
+        """The calls under way, apart from those on the side."""
+        return [key for key in self.calls.running if not self.calls.by_key[key].start.aside]
+
+    def or_park(self, call: AgentCall) -> Step:
+        """A call that the run cannot do without: if it has failed, the run parks."""
+        if call.key not in self.failures:
+            return call
+        return Emit(events.Parked(reason=f"The {call.role} failed: {self.failures[call.key]}."))
+
+    def follow(self, journal: Journal) -> None:
+        """Fold in what the journal has gained since it was last read."""
+        for record in journal.read_on():
+            try:
+                self.apply(record)
+            except (LookupError, ValueError, TypeError, AttributeError, AssertionError) as error:
+                raise Damaged(journal.path, record.seq, f"it does not follow from those before: {error!r}") from None
+
+    def apply(self, record: Record) -> None:
+        event = record.event
+        if self.calls.running and not isinstance(event, events.Parked):
+            self.seconds += (record.time - self.time).total_seconds()
+        self.seq, self.time = record.seq, record.time
+        if isinstance(event, agent.TextStored):
+            self.calls.texts[event.hash] = record.offset
+            return
+        if isinstance(event, agent.CallEvent):
+            self.calls.apply(record, event)
+            self._apply_call(event)
+        elif isinstance(event, events.Command):
+            self.commands[event.id] = None
+            self._apply_command(event)
+        else:
+            self._apply_own(record)
+        self.protocol.apply(self, record)
+
+    def _apply_call(self, event: agent.CallEvent) -> None:
+        role = call.start.role if (call := self.calls.by_key.get(event.key)) else event.key
+        if isinstance(event, agent.CallFailed):
+            self.failures[event.key] = event.reason
+            self.progress.append(f"  {role} failed: {event.reason}")
+        elif isinstance(event, agent.RequestFailed) and event.wait is not None:
+            self.progress.append(f"  {role}: {event.cause}; trying again in {event.wait:.0f} s")
+
+    def _apply_command(self, command: events.Command) -> None:
+        match command:
+            case events.Answer():
+                if command.question is not None:
+                    del self.questions[command.question]
+                    self.answers[command.question] = command
+                if self.status != "running" and not self.questions:
+                    self.status, self.reason = "parked", "Your answer is recorded."
+            case events.Pause() if self.status == "running":
+                self.pause = command
+            case events.Cancel():
+                self._stop("cancelled", "You cancelled it.")
+
+    def _apply_own(self, record: Record) -> None:
+        match event := record.event:
+            case events.RunStarted():
+                self.title, self.settings, self.began = event.title, event.settings, record.time
+            case events.SettingsChanged():
+                self.settings, self.out_of_budget = event.settings, False
+            case events.Resumed():
+                self.status, self.reason, self.pause, self.out_of_budget = "running", "", None, False
+                self.failures.clear()
+                self.windows.clear()
+            case events.Parked():
+                self._stop("parked", event.reason)
+            case events.Ended():
+                self._stop(event.state, event.reason)
+            case events.BudgetSpent():
+                self.out_of_budget = True
+            case events.QuestionOpened():
+                self.questions[event.id] = event
+            case events.QuestionWithdrawn():
+                del self.questions[event.id]
+            case events.CommandRefused():
+                self.commands[event.id] = event.reason
+            case events.FileEdited():
+                self.edits.append(event)
+                self._notice(
+                    f"{event.name} was edited by hand. It is restored, and your version is {event.kept_as}. "
+                    "Agents see your text only if you send it as a note."
+                )
+            case agent.WindowLearned():
+                self.windows[event.model] = event.tokens
+            case agent.Noticed() if event.text not in self.notices:
+                self._notice(event.text)
+
+    def _notice(self, text: str) -> None:
+        self.notices.append(text)
+        self.progress.append(f"Note: {text}")
+
+    def _stop(self, status: Literal["parked"] | events.Ending, reason: str) -> None:
+        self.status, self.reason, self.pause = status, reason, None
+        self.calls.stop_all()
+        if self.ended:
+            self.questions.clear()
+
+    def admit(self, command: events.Command) -> None:
+        """Raise UserError, saying why, if the command cannot be taken as things stand."""
+        if isinstance(command, events.Answer) and command.question is not None:
+            question = self.questions.get(command.question)
+            if question is None:
+                raise UserError("That question is no longer open, so this answer was not recorded.")
+            if command.choice not in question.choices:
+                raise UserError(f"The open question takes one of: {', '.join(question.choices)}.")
+        if isinstance(command, events.Pause | events.Cancel):
+            if self.ended:
+                raise UserError(f"The run has already ended ({self.status}).")
+        else:
+            self.protocol.admit(self, command)
+
+    def summary(self) -> dict[str, Any]:
+        waiting = next(iter(self.questions.values()), None)
+        return {
+            "protocol": self.protocol.name,
+            "title": self.title,
+            "state": self.status,
+            "reason": self.reason,
+            "question": waiting and waiting.title,
+            "cost_usd": round(self.calls.spent.usd, 6),
+            "budget_usd": self.settings.budget,
+            "unpriced_tokens": self.calls.spent.unpriced_tokens,
+            "model": self.settings.model,
+            "created": self.began.isoformat(timespec="milliseconds"),
+            "updated": self.time.isoformat(timespec="milliseconds"),
+            **self.protocol.describe(self),
+        }

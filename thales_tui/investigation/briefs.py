@@ -1,0 +1,53 @@
+"""A brief: the four parts without which no agent is spawned."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from thales_tui.agents import prompts
+from thales_tui.agents.call import Brief
+from thales_tui.agents.conversation import size
+from thales_tui.investigation.results import BY_ROLE
+from thales_tui.investigation.slices import Slice
+
+render = partial(prompts.render, "thales_tui.investigation")
+
+# Each role's own way of saying nothing, named so that it can be avoided.
+DIRECTIVES = {
+    "intake": "A criterion that any fluent answer would meet is worthless. Write ones that a wrong answer fails.",
+    "prober": "Commit to one claim that a test could refute. A call for more research is not a finding.",
+    "challenger": "You succeed by leaving the claim weaker than you found it. If it holds, list the attacks that "
+    "failed and why; do not invent a wound.",
+    "bridger": "Name the field and the result. An analogy that would fit any problem has told us nothing.",
+    "reviver": "Flip on a specific new fact, or reaffirm by citing what has been learnt. Sitting on the fence fails.",
+    "critic": "Quote the sentence that is at fault. Doubt that names no sentence helps nobody.",
+    "judge": "Choose one status and stand behind it. A hedged verdict steers nothing.",
+    "synthesizer": "Give one direction, not a menu. If the branches cannot be joined, say which to keep.",
+    "deliverer": "Keep the specifics: the names, numbers, files and lines. A summary that could have been written "
+    "before the investigation is a failure.",
+    "follow_up": "Answer from the ledger, or say plainly that it does not cover this.",
+}
+
+
+@dataclass(frozen=True)
+class FourParts:
+    question: str
+    slice: Slice
+    sections: tuple[str, ...]
+    directive: str
+
+    def __post_init__(self) -> None:
+        if not (self.question.strip() and self.slice.entries and self.sections and self.directive):
+            raise ValueError("a brief needs a sub-question, a ledger slice, required sections and a directive")
+
+
+def write_brief(role: str, question: str, ledger: Slice, room: int, **facts: Any) -> Brief:
+    sections = tuple(name for name, field in BY_ROLE[role].model_fields.items() if field.is_required())
+    parts = FourParts(question, ledger, sections, DIRECTIVES[role])
+    system = render("system")
+    instructions = render(role, role=role, parts=parts, **facts)
+    standing = render("standing", role=role, **facts)
+    room -= size(system) + size(instructions) + size(standing)
+    shared, left_out = ledger.fit(room - room // 20)  # the rest is for the list of what was left out
+    own = [standing, render("left_out", lines=left_out) if left_out else "", instructions]
+    return Brief(system, [block for block in own if block], ledger.name, shared)

@@ -1,0 +1,187 @@
+"""`apply`: how each event changes an investigation. Nothing is decided here."""
+
+from typing import cast
+
+from thales_tui.agents.events import CallFailed, CallFinished
+from thales_tui.engine.events import Answer, Note, QuestionOpened
+from thales_tui.engine.run import Run
+from thales_tui.investigation import events, results, stalls
+from thales_tui.investigation.clerk import Clerk
+from thales_tui.investigation.findings import take_result
+from thales_tui.investigation.ledger import wording
+from thales_tui.investigation.ledger.book import DELIVERY, TASK
+from thales_tui.investigation.ledger.files import HISTORY, TITLES, task_statement
+from thales_tui.investigation.planner import ESCALATED, next_is_judge
+from thales_tui.investigation.state import Criterion, Cycle, Delivery, FollowUp, Investigation, Trigger
+from thales_tui.investigation.steering import steer
+from thales_tui.runs.events import Record
+from thales_tui.text import one_line, plural
+
+
+def apply(run: Run[Investigation], record: Record) -> None:
+    state = run.state
+    state.book.seq = record.seq
+    clerk = Clerk(state, record.time)
+    match event := record.event:
+        case events.TaskSet():
+            _set_task(clerk, event)
+        case events.CyclePlanned():
+            _plan_cycle(run, clerk, event)
+        case events.CycleClosed():
+            _close_cycle(run, clerk, event)
+        case CallFinished():
+            _finish_call(run, clerk, event)
+        case CallFailed() if event.key in state.follow_ups:
+            state.follow_ups[event.key].failure = event.reason
+        case CallFailed() if event.key.endswith(".request"):
+            state.delivery_requested, state.delivery_failure = False, event.reason
+        case QuestionOpened(kind="checkpoint"):
+            state.checkpoints.append((state.cycle, event.id))
+            clerk.log(wording.remark("Checkpoint", f"{state.checkpoint_due}."))
+            state.checkpoint_due = ""
+        case Answer() | Note():
+            _take_steering(run, clerk, event)
+        case events.CheckpointRequested() if not any(q.kind == "checkpoint" for q in run.questions.values()):
+            state.checkpoint_due = state.checkpoint_due or "you asked for it"
+        case events.DeliveryRequested():
+            state.delivery_requested, state.delivery_failure = True, ""
+        case events.FollowUpAsked():
+            state.follow_ups[f"ask-{event.id}"] = FollowUp(event.text)
+    while state.steering and not run.in_flight:
+        steer(clerk, state.steering.pop(0))
+
+
+def _set_task(clerk: Clerk, event: events.TaskSet) -> None:
+    state = clerk.state
+    state.task, state.confirm, state.stage = event.task, event.confirm, "intake"
+    state.kind_given = event.kind is not None
+    _frame(state, event.criteria, event.kind or "research", event.options)
+    state.book.write(HISTORY, f"- {wording.stamp(clerk.time)} | init | explore\n")
+    for file, title in TITLES.items():
+        state.book.write(file, title)
+    if state.criteria:
+        _begin_cycles(clerk)
+
+
+def _frame(state: Investigation, criteria: list[str], kind: results.Kind, options: list[str]) -> None:
+    state.criteria = [Criterion(one_line(text)) for text in criteria if text.strip()]
+    state.kind, state.options = kind, list(dict.fromkeys(one_line(text) for text in options if text.strip()))
+    state.book.touch(TASK)
+
+
+def _begin_cycles(clerk: Clerk) -> None:
+    state = clerk.state
+    state.stage = "cycles"
+    state.book.tell(TASK, 0, task_statement(state))
+    for number, option in enumerate(state.options, 1):
+        branch = clerk.open_branch(number, option, f"The best choice is: {option}", "user", "low")
+        branch.is_option = True
+        clerk.log(wording.remark("Option", f"{branch.id}: {option}"))
+
+
+def _take_steering(run: Run[Investigation], clerk: Clerk, command: Answer | Note) -> None:
+    state = clerk.state
+    question = command.question if isinstance(command, Answer) else None
+    if isinstance(command, Answer) and question == "criteria" and command.choice == "approve":
+        criteria = command.items or [criterion.text for criterion in state.criteria]
+        framing = command if isinstance(command, events.Framing) else state
+        _frame(state, criteria, framing.kind, framing.options)
+        _begin_cycles(clerk)
+        if command.text.strip():
+            clerk.add_to_task("Note from the user", command.text)
+    elif isinstance(command, Answer) and command.choice == "abort" and command.now:
+        steer(clerk, command)
+    elif question in (None, "criteria") or (state.checkpoints and question == state.checkpoints[-1][1]):
+        state.steering.append(command)
+
+
+def _plan_cycle(run: Run[Investigation], clerk: Clerk, event: events.CyclePlanned) -> None:
+    state = clerk.state
+    state.cycles.append(Cycle(event.number, state.phase, event.spawns))
+    clerk.log(wording.cycle_opening(event.number, clerk.time, state.phase, event.spawns))
+    run.progress.append(f"Cycle {event.number} ({state.phase}): {', '.join(map(wording.aim, event.spawns))}")
+
+
+def _finish_call(run: Run[Investigation], clerk: Clerk, event: CallFinished) -> None:
+    state, call = clerk.state, run.calls.by_key[event.key]
+    match result := results.BY_ROLE[call.start.role].model_validate(event.result):
+        case results.Intake():
+            _frame(
+                state,
+                result.criteria,
+                state.kind if state.kind_given else result.kind,
+                state.options or result.options,
+            )
+            run.progress.append(f"Criteria for this {state.kind} task:\n{wording.bullets(result.criteria)}")
+            state.stage = "confirm"
+            if not state.confirm:
+                _begin_cycles(clerk)
+        case results.FollowUp():
+            state.follow_ups[event.key].answer = result.answer
+        case results.Deliverer():
+            _deliver(run, cast(Trigger, call.start.subject), result)
+        case _:
+            cycle = state.cycles[-1]
+            spawn = next(spawn for spawn in cycle.spawns if spawn.key == event.key)
+            cycle.outcomes[spawn.key] = take_result(clerk, spawn, result, call.began)
+            run.progress.append(f"  {wording.aim(spawn)}: {cycle.outcomes[spawn.key]}")
+
+
+def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClosed) -> None:
+    state, cycle = clerk.state, clerk.state.cycles[-1]
+    state.still_cycles = stalls.still_cycles(state, bool(closed.failed)) % stalls.STILL_LIMIT
+    state.moved, state.signals, cycle.closed = False, [*state.signals, *closed.signals], closed
+    state.failed_spawns += len(closed.failed)
+    for spawn in cycle.spawns:
+        if spawn.key in closed.failed:
+            cycle.summary.append(f"{wording.aim(spawn, '->')}: FAILED, no finding ({closed.failed[spawn.key]})")
+        elif spawn.why == ESCALATED and spawn.role == "challenger" and spawn.target:
+            state.branches[spawn.target].escalated = max(0, state.branches[spawn.target].escalated - 1)
+    if cycle.is_judge:
+        state.unmet = closed.unmet
+    elif state.phase == "exploit":
+        state.leader_tested |= any(s.target == state.leader_id and s.key in cycle.outcomes for s in cycle.spawns)
+    if closed.converged:
+        state.ending, state.ending_delivered = "converged", False
+    state.checkpoint_due = closed.checkpoint or state.checkpoint_due
+    clerk.log(wording.cycle_closing(cycle.summary, closed, _next_action(state)))
+    if closed.phase:
+        verdict = state.verdicts[-1]
+        clerk.set_phase(closed.phase, f"Judge: {verdict.ruling.status}, gated by {verdict.file}")
+        run.progress.append(f"  phase: {closed.phase}")
+    run.progress += [f"  stall signal {signal.number}: {signal.cause}" for signal in closed.signals]
+    run.progress += [f"  gate not met: {condition}" for condition in closed.unmet]
+
+
+def _next_action(state: Investigation) -> str:
+    if state.ending:
+        return "The Deliverer writes the answer."
+    if state.checkpoint_due:
+        return "A checkpoint: the user decides."
+    return f"Cycle {state.cycle + 1} is {'the Judge’s' if next_is_judge(state) else 'an evidence cycle'}."
+
+
+def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> None:
+    state = run.state
+    text = wording.delivery_file(state.cycle, _covering_note(state, trigger, result), result)
+    state.deliveries.append(Delivery(cycle=state.cycle, trigger=trigger, result=result, text=text))
+    state.book.touch(DELIVERY)
+    state.delivery_requested, state.undelivered_results = False, 0
+    state.ending_delivered |= trigger == state.ending
+    run.result = text
+
+
+def _covering_note(state: Investigation, trigger: Trigger, result: results.Deliverer) -> str:
+    occasion = {
+        "converged": f"Converged on {state.leader_id}",
+        "abort": "Delivered on ABORT, so it is unresolved",
+        "budget": "Delivered because the budget ran out, so it is unresolved",
+        "request": "Delivered on request" + ", before convergence" * (state.ending != "converged"),
+    }[trigger]
+    caveats = {"answered": [], "tie": ["the outcome is a tie"], "unknown": ["no answer was found"]}[result.outcome]
+    if state.failed_spawns:
+        caveats.append(f"{plural(state.failed_spawns, 'spawn')} failed and left no finding")
+    return (
+        f"{plural(state.cycle, 'cycle')} and {plural(len(state.branches), 'branch', 'branches')} "
+        f"({len(state.active)} active), in the {state.phase} phase. {'; '.join([occasion, *caveats])}."
+    )

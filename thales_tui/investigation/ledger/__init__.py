@@ -1,0 +1,1 @@
+"""The ledger tree, in the formats of the original Thales."""

@@ -1,0 +1,56 @@
+"""The investigation, as the engine sees it."""
+
+from typing import Any
+
+from thales_tui.engine.run import Protocol, Run
+from thales_tui.errors import UserError
+from thales_tui.investigation import events
+from thales_tui.investigation.decide import decide
+from thales_tui.investigation.fold import apply
+from thales_tui.investigation.ledger.files import changed_files
+from thales_tui.investigation.state import Investigation
+from thales_tui.investigation.steering import admit, check_text
+
+MAX_LISTED = 50
+# Bytes that the Deliverer's brief has besides today's ledger: its instructions, and a cycle's results.
+_BRIEF_MARGIN = 40_000
+
+
+def opening(task: str, **framing: Any) -> events.TaskSet:
+    """The event that starts an investigation. Raises UserError for a task that cannot be one."""
+    check_text(task, "The task")
+    task_set = events.TaskSet(task=task, **framing)
+    if max(len(task_set.criteria), len(task_set.options)) > MAX_LISTED:
+        raise UserError(f"Give at most {MAX_LISTED} criteria, and at most {MAX_LISTED} options.")
+    return task_set
+
+
+def describe(run: Run[Investigation]) -> dict[str, Any]:
+    state = run.state
+    return {
+        "cycle": state.cycle,
+        "phase": state.phase,
+        "verdict": state.verdict and state.verdict.status,
+        "branches": [
+            {
+                "id": branch.id,
+                "name": branch.name,
+                "status": state.status_of(branch),
+                "confidence": branch.confidence,
+            }
+            for branch in state.branches.values()
+        ],
+    }
+
+
+PROTOCOL = Protocol(
+    name="investigation",
+    own_events=events,
+    initial=Investigation,
+    apply=apply,
+    decide=decide,
+    admit=admit,
+    files=lambda run, since: changed_files(run.state, since),
+    describe=describe,
+    reserve=lambda run: ("deliverer", run.state.book.characters + _BRIEF_MARGIN),
+)

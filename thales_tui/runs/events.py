@@ -1,0 +1,66 @@
+"""Events, and the envelope that makes one a line of the journal."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel
+from pydantic_core import from_json
+
+from thales_tui.text import encodable
+
+
+class Frozen(BaseModel, frozen=True, defer_build=True):
+    """Data that never changes, so copies of a run's state can share it."""
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self
+
+
+class Event(Frozen):
+    """Something that happened. `tag` is its `type` in the journal, and part of the file format."""
+
+    tag: ClassVar[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """An event in its envelope. `offset` is where its line starts, for reading it again later."""
+
+    seq: int
+    time: datetime
+    event: Event
+    offset: int = 0
+
+    def line(self) -> bytes:
+        envelope = {
+            "seq": self.seq,
+            "time": self.time.isoformat(timespec="milliseconds"),
+            "type": self.event.tag,
+            "data": self.event.model_dump(exclude_defaults=True),
+        }
+        return encodable(json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+
+
+class Vocabulary:
+    """The events that one kind of journal may hold: all those defined in some modules."""
+
+    def __init__(self, modules: Iterable[ModuleType]) -> None:
+        self._by_tag: dict[str, type[Event]] = {
+            kind.tag: kind
+            for module in modules
+            for kind in vars(module).values()
+            if isinstance(kind, type) and issubclass(kind, Event) and hasattr(kind, "tag")
+        }
+
+    def parse(self, line: bytes, offset: int = 0) -> Record:
+        """Raises ValueError for anything but a whole, known event."""
+        try:
+            envelope = from_json(line)
+            event = self._by_tag[envelope["type"]].model_validate(envelope["data"])
+            return Record(envelope["seq"], datetime.fromisoformat(envelope["time"]), event, offset)
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"not a known event: {error}") from None

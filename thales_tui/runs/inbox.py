@@ -1,0 +1,36 @@
+"""Commands on their way to whichever process holds a run's lock."""
+
+import os
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from thales_tui.runs.events import Event, Record, Vocabulary
+from thales_tui.runs.folder import RunFolder, sync_folder
+
+
+def post(folder: RunFolder, command: Event) -> Path:
+    """Leave a command. It arrives by rename, so it is never seen half written."""
+    inbox = folder.path / "inbox"
+    inbox.mkdir(exist_ok=True)
+    draft = inbox / f"{time.time_ns()}-{os.getpid()}.draft"
+    with draft.open("xb") as file:
+        file.write(Record(0, datetime.now().astimezone(), command).line())
+        file.flush()
+        os.fsync(file.fileno())
+    letter = draft.replace(draft.with_suffix(".json"))
+    sync_folder(inbox)
+    return letter
+
+
+def collect(folder: RunFolder, vocabulary: Vocabulary) -> Iterator[Event]:
+    """Each waiting command, oldest first. Its file goes only after the caller has journaled it."""
+    for letter in sorted((folder.path / "inbox").glob("*.json")):
+        try:
+            command = vocabulary.parse(letter.read_bytes()).event
+        except ValueError:
+            letter.replace(letter.with_suffix(".unreadable"))
+            continue
+        yield command
+        letter.unlink()

@@ -1,0 +1,69 @@
+"""The append-only file that is the run. Everything else is derived from it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+
+from thales_tui.errors import UserError
+from thales_tui.runs.events import Event, Record, Vocabulary
+from thales_tui.text import one_line
+
+
+class Damaged(UserError):
+    def __init__(self, path: Path, line: int, cause: object) -> None:
+        super().__init__(
+            f"{path} is damaged at line {line} ({one_line(str(cause), 160)}). It was left as it is. "
+            "Restore it from a copy; or keep a copy, cut it off before that line, and resume from there."
+        )
+
+
+class Journal:
+    """Reads a journal from the start and follows it as it grows. The lock's holder may also append."""
+
+    def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
+        self.path = path
+        self.vocabulary = vocabulary
+        self.seq = 0
+        self.end = 0
+
+    def read_on(self) -> Iterator[Record]:
+        """The records since the last read. A last line without its line feed is not there yet."""
+        with self.path.open("rb") as file:
+            file.seek(self.end)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    return
+                try:
+                    record = self.vocabulary.parse(line, self.end)
+                except ValueError as error:
+                    raise Damaged(self.path, self.seq + 1, error) from None
+                if record.seq != self.seq + 1:
+                    raise Damaged(self.path, self.seq + 1, f"it is numbered {record.seq}")
+                self.seq, self.end = record.seq, self.end + len(line)
+                yield record
+
+    def read_at(self, offsets: Iterable[int]) -> Iterator[Record]:
+        """Records seen before. State keeps offsets in place of long texts, which keeps memory flat."""
+        with self.path.open("rb") as file:
+            for offset in offsets:
+                file.seek(offset)
+                yield self.vocabulary.parse(file.readline(), offset)
+
+    def append(self, descriptor: int, events: Iterable[Event], time: datetime) -> list[Record]:
+        """Make the events durable, and return them as a later reader will see them."""
+        records: list[Record] = []
+        lines = bytearray()
+        for seq, event in enumerate(events, self.seq + 1):
+            line = Record(seq, time, event).line()
+            records.append(self.vocabulary.parse(line, self.end + len(lines)))
+            lines += line
+        # A crash or a full disk can leave half a line, which nothing has acted on.
+        if os.fstat(descriptor).st_size > self.end:
+            os.ftruncate(descriptor, self.end)
+        written = 0
+        while written < len(lines):
+            written += os.pwrite(descriptor, lines[written:], self.end + written)
+        os.fsync(descriptor)
+        self.seq, self.end = self.seq + len(records), self.end + len(lines)
+        return records
