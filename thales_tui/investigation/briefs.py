@@ -7,10 +7,11 @@ from typing import Any
 from thales_tui.agents import prompts
 from thales_tui.agents.call import Brief
 from thales_tui.agents.conversation import size
+from thales_tui.investigation.ledger.wording import line
 from thales_tui.investigation.results import BY_ROLE
 from thales_tui.investigation.slices import Slice
 
-render = partial(prompts.render, "thales_tui.investigation")
+render = partial(prompts.render, "thales_tui.investigation", line=line)
 
 # Each role's own way of saying nothing, named so that it can be avoided.
 DIRECTIVES = {
@@ -48,6 +49,16 @@ def write_brief(role: str, question: str, ledger: Slice, room: int, **facts: Any
     instructions = render(role, role=role, parts=parts, **facts)
     standing = render("standing", role=role, **facts)
     room -= size(system) + size(instructions) + size(standing)
-    shared, left_out = ledger.fit(room - room // 20)  # the rest is for the list of what was left out
-    own = [standing, render("left_out", lines=left_out) if left_out else "", instructions]
-    return Brief(system, [block for block in own if block], ledger.name, shared)
+    shared, left_out = _fit(ledger, room)
+    return Brief(system, [block for block in (standing, left_out, instructions) if block], ledger.name, shared)
+
+
+def _fit(ledger: Slice, room: int) -> tuple[list[str], str]:
+    """The entries that fit, and the list of the others, which needs room too."""
+    spare = 0
+    while True:
+        shared, lines = ledger.fit(room - spare)
+        left_out = render("left_out", lines=lines) if lines else ""
+        if not lines or size(left_out) <= spare:
+            return shared, left_out
+        spare = size(left_out)

@@ -14,7 +14,13 @@ from thales_tui.investigation import results
 from thales_tui.investigation.events import CycleClosed, Phase, Spawn
 from thales_tui.text import fenced, one_line, quoted
 
-_STRUCTURE = re.compile(r"\s*(#|```|~~~|<|=+\s*$|-+\s*$|===)")
+_STRUCTURE = re.compile(r"[\s>*+\-\d.)]*?(#|```|~~~|<|===|\*\*|\[\d{4}-)|\s*[=-]+\s*$")
+# Where a backslash stops a bullet's text from opening a block, or from passing for one of our own bullets.
+_OPENS_A_BLOCK = re.compile(
+    r"^(?=[#><]|```|~~~|[-+*_](?:[ -]|$)|\*\*\*|___|\*\*[^*]+:\*\*)"
+    r"|^\d+(?=[.)] )"
+    r"|^(?:Creator|Findings|Verdict|Prober on this branch|Challenger attacked|Reviver re-examined)(?=:)"
+)
 
 SECTIONS = {
     "prober": ("findings", "confidence", "ruled_out", "open_sub_questions", "should_branch_further"),
@@ -41,7 +47,7 @@ def verbatim(text: str) -> str:
 
 def line(text: str) -> str:
     """Text that follows a bullet or a label, and must not start a block of its own."""
-    return re.sub(r"^(?=[#>]|```|~~~|\*\*[^*]+:\*\*)", r"\\", one_line(text))
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", one_line(text), count=1)
 
 
 def bullets(items: list[str]) -> str:
