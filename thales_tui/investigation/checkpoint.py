@@ -33,7 +33,7 @@ def overview(run: Run[Investigation]) -> Overview:
         direction = f"{front.id}, {front.name}. {front.claim}"
         reasons = [ruled.reason for ruled in (verdict.branches if verdict else []) if ruled.branch == front.id]
         confidence = f"{front.confidence}: {one_line(reasons[0]) if reasons else front.record}"
-    pressing = sorted(list(state.questions.values())[::-1], key=lambda question: not question.blocking)
+    pressing = sorted(state.questions.values(), key=lambda question: question.blocking)[::-1]
     return Overview(
         asked=one_line(fresh.question) if fresh and fresh.status == "needs_human" else "",
         direction=direction,

@@ -1,5 +1,6 @@
 """Whether a well-formed result makes sense in this investigation. If not, it goes back with the reasons."""
 
+import re
 from collections.abc import Iterator
 
 from thales_tui.agents.call import Rejected
@@ -65,7 +66,7 @@ def _judge(state: Investigation, verdict: results.Judge) -> Iterator[str]:
         yield f"criteria: rule once on each, numbered 1 to {len(state.criteria)}"
     yield from _dangling(state, [name for ruling in verdict.criteria for name in ruling.references])
     for name in verdict.resolved:
-        if not name.startswith(("Q", "F")) or references.unresolved(state, [name]):
+        if not re.fullmatch("[QF][1-9][0-9]*", name) or references.unresolved(state, [name]):
             yield f"resolved: {name} is not the id of a question or a flaw"
 
 

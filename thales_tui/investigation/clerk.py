@@ -71,9 +71,8 @@ class Clerk:
             state.rulings[ruling_id].reaffirmed_in = earlier.reaffirmed_in
 
     def raise_questions(self, questions: list[OpenQuestion], sure: Level) -> None:
-        known = {question.question for question in self.state.questions.values()}
         for question in questions:
-            if question.question not in known:
+            if all(question.question != known.question for known in self.state.questions.values()):
                 self.state.questions[number := self.state.issue("Q")] = question
                 weight = "blocking" if question.blocking else "non-blocking"
                 self.list_entry(QUESTIONS, question.question, f"{weight}: {question.why} ({number})", sure)

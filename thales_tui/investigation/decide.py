@@ -19,15 +19,17 @@ def decide(run: Run[Investigation]) -> list[Step]:
 
 def _main_line(run: Run[Investigation]) -> list[Step]:
     state = run.state
-    if state.ending and run.status == "running":
-        return [_end(run)]
+    if run.status != "running":
+        return [roles.deliverer(run, "request")] if state.delivery_requested else []
     cycle = state.open_cycle
     spawns = _outstanding(run, cycle) if cycle else []
-    if not run.in_flight:
-        if cycle and not spawns and run.status == "running":
-            return [_close(run, cycle)]
-        if state.delivery_requested:
-            return [roles.deliverer(run, "request")]
+    # An abort lets a finished cycle be logged, but is not held up by one that gave nothing.
+    if cycle and not spawns and not run.in_flight and (cycle.outcomes or not state.ending):
+        return [_close(run, cycle)]
+    if state.ending:
+        return [_end(run)]
+    if state.delivery_requested and not run.in_flight:
+        return [roles.deliverer(run, "request")]
     if run.out_of_budget and not any(key.startswith(f"{state.cycle}.") for key in run.in_flight):
         return [run.or_park(roles.deliverer(run, "budget"))] if state.undelivered_results else []
     if not run.in_flight:

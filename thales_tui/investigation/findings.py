@@ -155,7 +155,7 @@ def _judge(clerk: Clerk, spawn: Spawn, ruling: results.Judge, invoked: datetime)
             _summarise(clerk, branch.id, "archived")
             clerk.archive(branch, "judged", ruled.reason, ruling.confidence)
     if ruling.leader or state.phase == "explore":
-        clerk.set_leader(ruling.leader)
+        clerk.set_leader(ruling.leader or None)
     state.criteria = [Criterion(criterion.text) for criterion in state.criteria]
     for found in ruling.criteria:
         criterion = state.criteria[found.criterion - 1]

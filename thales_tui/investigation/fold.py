@@ -73,6 +73,7 @@ def _begin_cycles(clerk: Clerk) -> None:
     state = clerk.state
     state.stage = "cycles"
     state.book.tell(TASK, 0, task_statement(state))
+    state.book.entries.insert(0, state.book.entries.pop())  # above any note or redirect sent during intake
     for number, option in enumerate(state.options, 1):
         branch = clerk.open_branch(number, option, f"The best choice is: {option}", "user", "low")
         branch.is_option = True
@@ -90,7 +91,10 @@ def _take_steering(run: Run[Investigation], clerk: Clerk, command: Answer | Note
         if command.text.strip():
             clerk.add_to_task("Note from the user", command.text)
     elif isinstance(command, Answer) and command.choice == "abort" and command.now:
-        steer(clerk, command)
+        # What was said earlier applies first, or a waiting redirect would undo the abort.
+        for each in [*state.steering, command]:
+            steer(clerk, each)
+        state.steering.clear()
     elif question in (None, "criteria") or (state.checkpoints and question == state.checkpoints[-1][1]):
         state.steering.append(command)
 
@@ -98,6 +102,9 @@ def _take_steering(run: Run[Investigation], clerk: Clerk, command: Answer | Note
 def _plan_cycle(run: Run[Investigation], clerk: Clerk, event: events.CyclePlanned) -> None:
     state = clerk.state
     state.cycles.append(Cycle(event.number, state.phase, event.spawns))
+    for spawn in event.spawns:
+        if spawn.why == ESCALATED and spawn.role == "challenger" and spawn.target:
+            state.branches[spawn.target].escalated -= 1
     clerk.log(wording.cycle_opening(event.number, clerk.time, state.phase, event.spawns))
     run.progress.append(f"Cycle {event.number} ({state.phase}): {', '.join(map(wording.aim, event.spawns))}")
 
@@ -106,13 +113,9 @@ def _finish_call(run: Run[Investigation], clerk: Clerk, event: CallFinished) -> 
     state, call = clerk.state, run.calls.by_key[event.key]
     match result := results.BY_ROLE[call.start.role].model_validate(event.result):
         case results.Intake():
-            _frame(
-                state,
-                result.criteria,
-                state.kind if state.kind_given else result.kind,
-                state.options or result.options,
-            )
-            run.progress.append(f"Criteria for this {state.kind} task:\n{wording.bullets(result.criteria)}")
+            criteria = [criterion.text for criterion in state.criteria] or result.criteria
+            _frame(state, criteria, state.kind if state.kind_given else result.kind, state.options or result.options)
+            run.progress.append(f"Criteria for this {state.kind} task:\n{wording.bullets(criteria)}")
             state.stage = "confirm"
             if not state.confirm:
                 _begin_cycles(clerk)
@@ -135,19 +138,21 @@ def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClos
     for spawn in cycle.spawns:
         if spawn.key in closed.failed:
             cycle.summary.append(f"{wording.aim(spawn, '->')}: FAILED, no finding ({closed.failed[spawn.key]})")
-        elif spawn.why == ESCALATED and spawn.role == "challenger" and spawn.target:
-            state.branches[spawn.target].escalated = max(0, state.branches[spawn.target].escalated - 1)
+        elif spawn.key not in cycle.outcomes:
+            cycle.summary.append(f"{wording.aim(spawn, '->')}: skipped, its target was archived")
     if cycle.is_judge:
         state.unmet = closed.unmet
     elif state.phase == "exploit":
-        state.leader_tested |= any(s.target == state.leader_id and s.key in cycle.outcomes for s in cycle.spawns)
-    if closed.converged:
+        state.leader_tested |= bool(cycle.outcomes)
+    if closed.converged and not state.ending:
         state.ending, state.ending_delivered = "converged", False
     state.checkpoint_due = closed.checkpoint or state.checkpoint_due
     clerk.log(wording.cycle_closing(cycle.summary, closed, _next_action(state)))
     if closed.phase:
         verdict = state.verdicts[-1]
         clerk.set_phase(closed.phase, f"Judge: {verdict.ruling.status}, gated by {verdict.file}")
+        if not verdict.ruling.leader:
+            clerk.set_leader(None)
         run.progress.append(f"  phase: {closed.phase}")
     run.progress += [f"  stall signal {signal.number}: {signal.cause}" for signal in closed.signals]
     run.progress += [f"  gate not met: {condition}" for condition in closed.unmet]
@@ -163,7 +168,7 @@ def _next_action(state: Investigation) -> str:
 
 def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> None:
     state = run.state
-    text = wording.delivery_file(state.cycle, _covering_note(state, trigger, result), result)
+    text = wording.delivery_file(state.cycle, _covering_note(run, trigger, result), result)
     state.deliveries.append(Delivery(cycle=state.cycle, trigger=trigger, result=result, text=text))
     state.book.touch(DELIVERY)
     state.delivery_requested, state.undelivered_results = False, 0
@@ -171,7 +176,8 @@ def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Delivere
     run.result = text
 
 
-def _covering_note(state: Investigation, trigger: Trigger, result: results.Deliverer) -> str:
+def _covering_note(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> str:
+    state = run.state
     occasion = {
         "converged": f"Converged on {state.leader_id}",
         "abort": "Delivered on ABORT, so it is unresolved",
@@ -179,8 +185,9 @@ def _covering_note(state: Investigation, trigger: Trigger, result: results.Deliv
         "request": "Delivered on request" + ", before convergence" * (state.ending != "converged"),
     }[trigger]
     caveats = {"answered": [], "tie": ["the outcome is a tie"], "unknown": ["no answer was found"]}[result.outcome]
-    if state.failed_spawns:
-        caveats.append(f"{plural(state.failed_spawns, 'spawn')} failed and left no finding")
+    unlogged = state.open_cycle.spawns if state.open_cycle else []
+    if failed := state.failed_spawns + sum(spawn.key in run.failures for spawn in unlogged):
+        caveats.append(f"{plural(failed, 'spawn')} failed and left no finding")
     return (
         f"{plural(state.cycle, 'cycle')} and {plural(len(state.branches), 'branch', 'branches')} "
         f"({len(state.active)} active), in the {state.phase} phase. {'; '.join([occasion, *caveats])}."

@@ -102,7 +102,7 @@ def _first_cycle(state: Investigation) -> Iterator[Candidate]:
 
 def _for_the_judge(state: Investigation) -> Iterator[Candidate]:
     for index, request in enumerate(state.verdict.next_spawns if state.verdict else []):
-        target = None if request.role in ("bridger", "critic") else request.target
+        target = None if request.role in ("bridger", "critic") else request.target or None
         others = [name for name in dict.fromkeys(request.merge_with) if name != target]
         yield Candidate(
             request.role,

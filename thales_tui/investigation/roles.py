@@ -47,7 +47,8 @@ def _call(
 
     def ledger() -> Slice:
         if state.stage != "cycles":
-            return Slice("intake", [Entry(TASK, 0, f"=== {TASK} ===\n{task_statement(state)}")])
+            notes = [entry for entry in state.book.entries if entry.file == TASK]
+            return Slice("intake", [Entry(TASK, 0, f"=== {TASK} ===\n{task_statement(state)}"), *notes])
         return slice_for(state, role, spawn)
 
     def brief(room: int) -> Brief:

@@ -66,8 +66,9 @@ def steer(clerk: Clerk, command: Answer | Note) -> None:
     elif command.choice == "redirect":
         _redirect(clerk, command)
     elif command.choice == "abort":
-        state.ending, state.ending_delivered = "abort", False
-        clerk.log(remark("ABORT", "the user asked for the best answer so far."))
+        if not state.ending:  # else the answer is already being written
+            state.ending, state.ending_delivered = "abort", False
+            clerk.log(remark("ABORT", "the user asked for the best answer so far."))
     elif command.choice == "approve":
         clerk.log(remark("APPROVE", "the user approved the plan."))
         if command.text.strip():
@@ -86,6 +87,8 @@ def _redirect(clerk: Clerk, answer: Answer) -> None:
         texts = edited
     state.criteria = [Criterion(text) for text in texts]
     state.redirects.append(answer.text)
+    if state.ending:
+        state.checkpoint_due = ""  # the end overtook it
     state.ending, state.unmet = None, []
     clerk.log(remark("REDIRECT", one_line(answer.text, 300)))
     clerk.pivot("the user redirected")

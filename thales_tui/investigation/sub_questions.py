@@ -11,7 +11,7 @@ def sub_question(state: Investigation, role: str, target: str | None, requested:
     """`requested` came with the request for this spawn. `taken` have gone to others in this cycle."""
     branch = state.branches.get(target or "") if role in ("prober", "challenger") else None
     for question in _by_urgency(state, role, branch, requested):
-        if question not in taken and (question == requested or question not in state.asked):
+        if question == requested or not (question in taken or question in state.asked):
             return question
     return _default(state, role, target, branch)
 
