@@ -1,0 +1,3 @@
+from thales_tui.cli import main
+
+main()

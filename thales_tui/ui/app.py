@@ -1,0 +1,208 @@
+"""The application: it owns the engines, and moves between screens."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual import work
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.worker import WorkerCancelled
+
+from thales_tui import catalog
+from thales_tui.errors import UserError
+from thales_tui.paths import config_folder
+from thales_tui.runs.folder import Busy, RunFolder
+from thales_tui.text import one_line, plural, printable
+from thales_tui.trust import Untrusted
+from thales_tui.ui.modals.dialog import Choice
+from thales_tui.ui.screens import screen_for
+from thales_tui.ui.themes import DEFAULT_THEME, load_themes, variable_defaults
+from thales_tui.ui.widgets.document import Plain
+
+if TYPE_CHECKING:
+    from thales_tui.catalog.launch import Options
+    from thales_tui.config import Settings
+    from thales_tui.ui.driving import Driver
+
+
+class ThalesApp(App[None]):
+    TITLE = "thales-tui"
+    CSS_PATH = "app.tcss"
+    BINDING_GROUP_TITLE = "Everywhere"
+    BINDINGS = [
+        Binding("question_mark,f1", "help", "Help", key_display="?", tooltip="Help on the focused pane", id="app.help"),
+        Binding("q", "quit", "Quit", tooltip="Leave thales-tui", id="app.quit"),
+        Binding("ctrl+q", "quit", "Quit", show=False, priority=True, id="app.quit_anywhere"),
+        Binding("ctrl+c", "quit", "Quit", show=False, system=True),
+    ]
+
+    def __init__(self, project: Path, opening: RunFolder | None = None, drive: "Options | None" = None) -> None:
+        """With `opening` it starts on that run, and with `drive` it resumes it too."""
+        super().__init__()
+        self.project, self._opening, self._drive = project, opening, drive
+        self.drivers: dict[RunFolder, Driver] = {}
+        self._in_background = self._hung_up = False
+        self._left_running: list[RunFolder] = []
+        self.animation_level = "none"
+
+    def show(self) -> int:
+        """Run until the user leaves, and return the exit status."""
+        self.settings()  # a bad settings file is one message, before there is a screen
+        self.run()
+        for folder in self._left_running:
+            self.drivers[folder].done.wait()
+            if self._in_background:
+                from thales_tui.ui.driving import go_on_in_background
+
+                go_on_in_background(folder)
+            where = "goes on in the background. See it with" if self._in_background else "is parked. To go on"
+            command = "status" if self._in_background else "resume"
+            print(printable(f"{folder.id} {where}: thales-tui {command} {folder.id}"), file=sys.stderr)
+        return self.return_code or (3 if self._left_running and not self._in_background else 0)
+
+    def settings(self) -> "Settings":
+        """A project's file that is not trusted yet is asked about when a run needs it."""
+        from thales_tui.config import load_settings
+
+        try:
+            return load_settings(self.project)
+        except Untrusted:
+            return load_settings(config_folder())
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return variable_defaults(self.current_theme)
+
+    def on_mount(self) -> None:
+        settings = self.settings()
+        themes, problems = load_themes(config_folder() / "themes")
+        for theme in themes:
+            self.register_theme(theme)
+        if settings.theme not in self.available_themes:
+            problems.append(f"There is no theme {settings.theme}. See the palette (ctrl+p) for those there are.")
+        self.theme = settings.theme if settings.theme in self.available_themes else DEFAULT_THEME
+        self.set_keymap(settings.keys)
+        for problem in problems:
+            self.tell(problem, "warning")
+        if not self.is_headless:
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGTERM, self.exit)
+            loop.add_signal_handler(signal.SIGINT, self.exit)
+            signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
+        self.push_screen(self._start_screen(), lambda _: self.exit())
+        if self._opening:
+            if self._drive:
+                self.drive(self._opening, self._drive)
+            self.open_run(self._opening)
+
+    def _start_screen(self) -> Screen[None]:
+        from thales_tui.ui.screens.new_run import NewRun
+
+        return NewRun(self.settings())
+
+    @work(group="open", exclusive=True)
+    async def open_run(self, folder: RunFolder, replacing: Screen[None] | None = None) -> None:
+        from thales_tui.ui.feed import Feed
+
+        try:
+            feed = Feed(folder, *await asyncio.to_thread(catalog.load, folder))
+        except (UserError, OSError) as error:
+            return self.complain(error)
+        feed.streams = lambda: driver.streams if (driver := self.drivers.get(folder)) else {}
+        self.push_screen(screen_for(feed))
+        return None
+
+    @work(group="engine", description="drive a run")
+    async def drive(self, folder: RunFolder, options: "Options | None" = None, asides_only: bool = False) -> None:
+        """Bring up an engine for a run, unless one is already at work on it."""
+        from thales_tui.catalog.launch import Options
+        from thales_tui.ui.driving import Driver
+
+        while (earlier := self.drivers.get(folder)) and not earlier.done.is_set():
+            # It may be on its way out, and then would not see what the user has just sent.
+            await asyncio.sleep(0.3)
+            if not earlier.done.is_set() and (asides_only or not earlier.asides_only):
+                return
+        options = options or Options()
+        driver = self.drivers[folder] = Driver(folder, options, asides_only)
+        with suppress(WorkerCancelled):  # by the app's exit
+            await self.run_worker(driver.work, thread=True, group="engine", description=folder.id).wait()
+        if isinstance(driver.error, Untrusted):
+            if await self.ask_trust(driver.error):
+                self.drive(folder, Options(options.flags, trust=True), asides_only)
+        elif driver.error and not isinstance(driver.error, Busy):
+            self.complain(driver.error)
+
+    async def ask_trust(self, asked: Untrusted) -> bool:
+        parts = [Plain(f"{asked.source} wants to:"), *(Plain(f"• {grant}", "bold") for grant in asked.grants)]
+        return await self.push_screen_wait(Choice("Trust it?", parts, {"no": "No", "yes": "Trust"})) == "yes"
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        timeout = 5 if severity == "information" else 15
+        self.notify(printable(message[:1000]), severity=severity, markup=False, timeout=timeout)
+
+    def complain(self, error: object) -> None:
+        self.tell(str(error), "error")
+
+    def retitle(self, subject: str = "", waiting: bool = False) -> None:
+        """Set the terminal's own title, which shows while the user is in another window."""
+        title = " — ".join(filter(None, ["⚑ Needs you" * waiting, one_line(subject, 60), self.TITLE]))
+        if self._driver and not self.is_headless:
+            self._driver.write(f"\x1b]2;{printable(title)}\x07")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """The palette offers what the keys do here and now, so one table feeds both."""
+        offered = {
+            active.binding.action: active for active in screen.active_bindings.values() if active.binding.tooltip
+        }
+        for node, binding, *_ in offered.values():
+            if node is not self and not binding.system:
+                tip = f"{binding.tooltip} ({self.get_key_display(binding)})"
+                yield SystemCommand(binding.description, tip, lambda b=binding, n=node: self.run_action(b.action, n))
+        yield from super().get_system_commands(screen)
+
+    def action_help(self) -> None:
+        (self.action_hide_help_panel if self.screen.query("HelpPanel") else self.action_show_help_panel)()
+
+    def _at_work(self) -> list["Driver"]:
+        return [driver for driver in self.drivers.values() if not driver.done.is_set()]
+
+    async def action_quit(self) -> None:
+        if not self._at_work():
+            self.exit()
+        elif self.screen.id != "quit":
+            about = Plain(
+                f"{plural(len(self._at_work()), 'run is', 'runs are')} under way. Either way, every finished turn is "
+                "kept. In the background, a run goes on until it needs you."
+            )
+            choices = {"park": "Park and quit", "background": "Go on in the background", "stay": "Stay"}
+            asking = Choice("Quit?", [about], choices)
+            asking.id = "quit"
+            self.push_screen(asking, self._leave)
+
+    def _leave(self, choice: str | None) -> None:
+        if choice in ("park", "background"):
+            self._in_background = choice == "background"
+            self.exit()
+
+    def _hang_up(self, loop: asyncio.AbstractEventLoop) -> None:
+        """The terminal has gone. Runs go on until they need the user, and the screen writes to nowhere."""
+        self._hung_up = True
+        with Path(os.devnull).open("r+b") as nowhere:
+            for stream in (1, 2):
+                os.dup2(nowhere.fileno(), stream)
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(self.exit)
+
+    def on_unmount(self) -> None:
+        """However the screen ends, by an error in its own code too."""
+        for driver in self._at_work():
+            self._left_running.append(driver.folder)
+            (driver.leave_unattended if self._hung_up else driver.stop)()

@@ -1,0 +1,40 @@
+"""Styled text for the screen. Whatever passes through here is shown as written, never read as markup."""
+
+from textual.content import Content
+
+from thales_tui.text import one_line, printable
+
+MUTED = "$text-muted"
+ROLE_COLOURS = ("prober", "challenger", "bridger", "reviver", "critic", "judge", "synthesizer", "deliverer", "intake")
+
+
+def text(words: str, style: str = "") -> Content:
+    return Content.styled(printable(words), style) if style else Content(printable(words))
+
+
+def line(words: str, style: str = "") -> Content:
+    """Outside text on one line."""
+    return text(one_line(words, 400), style)
+
+
+def dotted(*pieces: Content | str | None) -> Content:
+    shown = (text(piece, MUTED) if isinstance(piece, str) else piece for piece in pieces if piece)
+    return text(" · ", MUTED).join(shown)
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """`left` and `right` at the two ends of a line. The left gives way."""
+    room = max(0, width - right.cell_length - (2 if right else 0))
+    left = left.truncate(room, ellipsis=True) if room else Content()
+    return left + " " * (width - left.cell_length - right.cell_length) + right
+
+
+def role_style(role: str) -> str:
+    """A role of another protocol borrows a colour, the same one each time."""
+    known = role if role in ROLE_COLOURS else ROLE_COLOURS[sum(map(ord, role)) % len(ROLE_COLOURS)]
+    return f"$role-{known}"
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(max(0, int(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"

@@ -1,0 +1,1 @@
+"""The investigation on screen."""

@@ -1,0 +1,175 @@
+"""An investigation: its branches, verdicts and cycles at a glance, and any of them in the large pane."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import TabbedContent, TabPane
+
+from thales_tui.engine.events import Command, QuestionOpened
+from thales_tui.investigation.events import CheckpointRequested, DeliveryRequested, FollowUpAsked
+from thales_tui.investigation.references import REFERENCE
+from thales_tui.investigation.state import Branch, Criterion, Cycle, Investigation, Verdict
+from thales_tui.ui.content import MUTED, dotted, text
+from thales_tui.ui.investigation import rows
+from thales_tui.ui.investigation.checkpoint import Checkpoint, criteria_form
+from thales_tui.ui.investigation.shelves import Shelves
+from thales_tui.ui.modals.forms import Sender, text_form
+from thales_tui.ui.screens.run import STEERING, RunScreen
+from thales_tui.ui.widgets.document import Document
+from thales_tui.ui.widgets.rows import Rows
+
+ROOMY = (100, 28)  # below this, the lists move into a tab of their own
+
+
+class InvestigationScreen(RunScreen[Investigation]):
+    HELP = """
+    Branches are hypotheses: ★ leads, ● is active, ✗ is archived. In the cycle log ● is an evidence cycle,
+    ◆ the Judge's, and ⚑ a checkpoint. Select anything to read it, and click any reference to follow it.
+    """
+    BINDINGS = [
+        Binding("c", "checkpoint", "Checkpoint", tooltip="Stop for your decision", id="investigation.checkpoint"),
+        Binding("s", "steer", "Steer", tooltip="Redirect, prune, escalate or abort", id="investigation.steer"),
+        Binding("d", "deliver", "Deliver", tooltip="Get the best answer so far", id="investigation.deliver"),
+        Binding("a", "ask", "Ask", tooltip="Put a question to the ledger", id="investigation.ask"),
+    ]
+    steering = STEERING | {"checkpoint", "steer", "deliver", "ask"}
+
+    @property
+    def state(self) -> Investigation:
+        return self.feed.run.state
+
+    def compose_body(self) -> ComposeResult:
+        self.shelves = Shelves(self.feed)
+        self._deliveries = len(self.state.deliveries)
+        with Horizontal(id="body"):
+            yield Vertical(*self._lists(), id="side")
+            with Vertical(id="main"):
+                with TabbedContent(initial="delivery" if self.feed.run.ended and self._deliveries else "agents"):
+                    with TabPane("Overview", id="overview"):
+                        branches, *others = self._lists()
+                        yield Horizontal(branches, Vertical(*others))
+                        yield self._log()
+                    for title, body in self.shelves.tabs():
+                        yield TabPane(title, body, id=title.lower())
+                yield self._log(id="log")
+
+    def _lists(self) -> Iterator[Rows]:
+        yield Rows(
+            lambda branch, width: rows.branch_lines(self.state, branch, width),
+            title="Branches",
+            empty="None yet",
+            row_height=2,
+            classes="pane branches",
+        )
+        yield Rows(rows.criterion_lines, title="Criteria", empty="Being proposed", classes="pane criteria")
+        yield Rows(rows.verdict_lines, title="Verdicts", empty="The Judge rules in cycle 3", classes="pane verdicts")
+
+    def _log(self, id: str | None = None) -> Rows:
+        def draw(cycle: Cycle, width: int) -> list[Content]:
+            return rows.cycle_lines(self.feed.run, cycle, width)
+
+        return Rows(draw, title="Cycle log", empty="No cycle yet", follow=True, id=id, classes="pane cycles")
+
+    def stage(self) -> Content:
+        state, cycle = self.state, self.state.open_cycle
+        if not state.cycles:
+            return text("intake", MUTED)
+        kind = cycle and self.size.width >= ROOMY[0] and ("judge" if cycle.is_judge else "evidence")
+        colour = "$text-accent" if state.phase == "exploit" else "$text-primary"
+        return dotted(text(f"cycle {state.cycle}"), kind or None, text(state.phase.upper(), f"bold {colour}"))
+
+    def timeline(self, width: int) -> Content:
+        return rows.timeline(self.feed.run, width)
+
+    def update_panes(self) -> None:
+        state = self.state
+        listed = {
+            "branches": sorted(state.branches.values(), key=lambda branch: bool(branch.archived)),
+            "criteria": state.criteria,
+            "verdicts": state.verdicts[::-1],
+            "cycles": state.cycles,
+        }
+        for kind, items in listed.items():
+            for each in self.query(f".{kind}").results(Rows):
+                each.show(items)  # type: ignore[arg-type]
+        if len(state.deliveries) > self._deliveries:
+            self.open_tab("delivery")
+        self._deliveries = len(state.deliveries)
+
+    def on_resize(self, event: events.Resize) -> None:
+        cramped = event.size.width < ROOMY[0] or event.size.height < ROOMY[1]
+        self.set_class(cramped, "cramped")
+        tabs = self.query_one(TabbedContent)
+        if not cramped and tabs.active == "overview":
+            self.open_tab("agents")
+        (tabs.show_tab if cramped else tabs.hide_tab)("overview")
+
+    @on(Rows.Selected)
+    def open_item(self, selected: Rows.Selected) -> None:
+        match selected.item:
+            case Branch() as branch:
+                self.open_tab("branch", branch.id)
+            case Verdict() as verdict:
+                self.open_tab("verdicts", f"cycle {verdict.cycle}")
+            case Cycle() as cycle:
+                self.open_tab("agents", f"cycle {cycle.number}")
+            case Criterion() as criterion:
+                self.follow(next(iter(REFERENCE.findall(" ".join(criterion.references))), "task.md"))
+
+    @on(Document.Followed)
+    def _follow_link(self, followed: Document.Followed) -> None:
+        self.follow(followed.reference)
+
+    def follow(self, reference: str) -> None:
+        if (place := self.shelves.locate(reference)) is None:
+            return self.thales.tell(f"There is no {reference} in this run at this point.")
+        self.open_tab(place.tab, place.item)
+        if place.text:
+            self.call_after_refresh(self.tabs.get_pane(place.tab).query_one(Document).find, place.text)
+        return None
+
+    def question_modal(self, question: QuestionOpened) -> Sender:
+        modals: dict[str, Callable[[QuestionOpened], Sender]] = {
+            "checkpoint": partial(Checkpoint, self.feed),
+            "criteria": partial(criteria_form, self.feed),
+        }
+        return modals.get(question.kind, super().question_modal)(question)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        started = bool(self.state.cycles)
+        allowed = {"checkpoint": not self.feed.run.ended, "deliver": started, "ask": started}
+        return allowed.get(action, True) and super().check_action(action, parameters)
+
+    def action_checkpoint(self) -> None:
+        if self.feed.run.questions:
+            return self.action_answer()
+        if self.feed.run.in_flight:
+            self.thales.tell("A checkpoint opens when the agents in flight have returned.")
+        self.send(CheckpointRequested(), then=partial(self.thales.drive, self.feed.folder))
+        return None
+
+    def action_steer(self) -> None:
+        waiting = next((q for q in self.feed.run.questions.values() if q.kind == "checkpoint"), None)
+        self.app.push_screen(Checkpoint(self.feed, waiting), self.go_on_after)
+
+    def action_deliver(self) -> None:
+        self.open_tab("delivery")
+        if self.state.undelivered_results or not self.state.deliveries:
+            self.send(DeliveryRequested(), then=self._serve_aside)
+
+    def action_ask(self) -> None:
+        def asked(command: Command | None) -> None:
+            if command:
+                self.open_tab("delivery")
+                self._serve_aside()
+
+        about = "Answered from the ledger as it stands. It changes nothing in the run."
+        self.app.push_screen(text_form(self.feed.folder, "Ask", about, lambda words: FollowUpAsked(text=words)), asked)
+
+    def _serve_aside(self) -> None:
+        self.thales.drive(self.feed.folder, asides_only=True)

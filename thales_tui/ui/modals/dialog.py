@@ -1,0 +1,76 @@
+"""The frame that every modal shares, and the plainest one: a choice."""
+
+from collections.abc import Mapping, Sequence
+from typing import Generic, TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Button, Static
+
+from thales_tui.ui.content import line, text
+from thales_tui.ui.widgets.document import Document, Part
+
+R = TypeVar("R")
+
+
+class Buttons(HorizontalGroup):
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        """`labels` maps each button's name to its text."""
+        super().__init__(*(Button(text(label), name=name, id=name, compact=True) for name, label in labels.items()))
+
+
+class Dialog(ModalScreen[R | None], Generic[R]):
+    """Escape closes it with None."""
+
+    BINDINGS = [
+        Binding("escape", "dismiss", "Close", id="dialog.close"),
+        Binding("right", "step_button(1)", "Next button", show=False),
+        Binding("left", "step_button(-1)", "Previous button", show=False),
+    ]
+    hint = "esc close"
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            frame.border_title, frame.border_subtitle = line(self._heading), text(self.hint)
+            yield from self.compose_body()
+            yield Static(id="error")
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def complain(self, error: object) -> None:
+        shown = self.query_one("#error", Static)
+        shown.update(text(str(error)))
+        shown.display = True
+
+    def action_step_button(self, step: int) -> None:
+        if buttons := [button for button in self.query(Button) if not button.disabled]:
+            at = buttons.index(self.focused) + step if self.focused in buttons else min(step, 0)
+            buttons[at % len(buttons)].focus()
+
+
+class Choice(Dialog[str]):
+    """No button has the focus at first, so a key that was meant for something else cannot answer it."""
+
+    AUTO_FOCUS = "Document"
+
+    def __init__(self, title: str, parts: Sequence[Part], choices: Mapping[str, str]) -> None:
+        super().__init__(title)
+        self._parts, self._choices = parts, choices
+
+    hint = "←→ choose · enter confirm · esc close"
+
+    def compose_body(self) -> ComposeResult:
+        yield Document(self._parts, classes="body")
+        yield Buttons(self._choices)
+
+    @on(Button.Pressed)
+    def choose(self, pressed: Button.Pressed) -> None:
+        self.dismiss(pressed.button.name)

@@ -1,0 +1,107 @@
+"""An agent's work as parts of a document: the same for a finished turn and for one that is streaming."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import from_json
+from textual.content import Content
+
+from thales_tui.agents import events
+from thales_tui.agents.events import Block
+from thales_tui.runs.events import Event
+from thales_tui.text import one_line
+from thales_tui.ui.content import MUTED, line, text
+from thales_tui.ui.widgets.document import Markdown, Part, Plain
+
+GAP = Content("")
+
+
+class Transcript:
+    """Finished turns. A tool's result goes under its call, whichever order they came in."""
+
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+        self._calls: dict[str, Part] = {}
+
+    def add(self, event: Event) -> None:
+        match event:
+            case events.CallStarted() if event.question:
+                self.parts += [Plain(one_line(event.question, 600), "bold"), GAP]
+            case events.TurnFinished() | events.CallFinished():
+                self._add_turn(event.turn)
+                if isinstance(event, events.CallFinished):
+                    self.parts += _result(event.result)
+            case events.ToolFinished():
+                call = self._calls.pop(event.use, None)
+                at = next((index for index, part in enumerate(self.parts) if part is call), len(self.parts))
+                self.parts.insert(at + 1, _outcome(event))
+            case events.AgentTold():
+                self.parts.append(Plain(f"! {one_line(event.text, 300)}", "$text-warning"))
+            case events.RequestFailed():
+                self.parts.append(Plain(f"! {event.cause}", "$text-warning"))
+            case events.CallFailed():
+                self.parts.append(Plain(f"✗ Failed, with no finding: {event.reason}", "bold $text-error"))
+
+    def _add_turn(self, turn: events.Turn) -> None:
+        for block in turn.content:
+            self.parts += block_parts(block)
+            if block.get("type") == "tool_use" and self.parts:
+                self._calls[block.get("id", "")] = self.parts[-1]
+        if turn.tool_uses:
+            self.parts.append(GAP)
+
+
+def _outcome(event: events.ToolFinished) -> Part:
+    if event.is_error:
+        return Plain(f"  ✗ {one_line(event.text, 300)}", "$text-error")
+    return text("  ↳ ", MUTED) + line(_gist(event.text), MUTED)
+
+
+def block_parts(block: Block) -> Iterator[Part]:
+    kind, name = block.get("type"), str(block.get("name", ""))
+    if kind == "thinking" and (thought := str(block.get("thinking", "")).strip()):
+        yield from (Plain(thought, f"italic {MUTED}"), GAP)
+    elif kind == "text":
+        yield from (Markdown(str(block.get("text", "")).strip()), GAP)
+    elif kind in ("tool_use", "server_tool_use") and isinstance(arguments := block.get("input"), dict):
+        if name.startswith("submit_"):
+            yield from _result(arguments)
+        else:
+            yield text("▸ ", "$text-primary") + line(name, "bold $text-primary") + " " + line(_flat(arguments, " "))
+
+
+def streamed_block(kind: str, tool: str, so_far: str) -> Block:
+    """A block that is still arriving, in the shape of a finished one."""
+    if kind != "tool_use":
+        return {"type": kind, kind: so_far}
+    arguments = {}
+    with suppress(ValueError):
+        arguments = from_json(so_far.encode(errors="replace"), allow_partial="trailing-strings")
+    return {"type": kind, "name": tool, "input": arguments}
+
+
+def _result(fields: dict[str, Any]) -> Iterator[Part]:
+    for name, value in fields.items():
+        label = line(name.replace("_", " "), "bold $text-secondary")
+        if value in ("", [], None):
+            continue
+        if isinstance(value, list):
+            yield from (label, Markdown("\n".join(f"- {one_line(_flat(item, ' · '))}" for item in value)))
+        elif len(words := _flat(value, " · ")) <= 32 and "\n" not in words:
+            yield label + "  " + line(words)
+        else:
+            yield from (label, Markdown(words))
+
+
+def _flat(value: Any, between: str) -> str:
+    if isinstance(value, dict):
+        value = [name if item is True else item for name, item in value.items() if item is not False]
+    if isinstance(value, list):
+        return between.join(filter(None, (_flat(item, between) for item in value)))
+    return "" if value is None else {"True": "yes", "False": "no"}.get(str(value), str(value))
+
+
+def _gist(output: str) -> str:
+    first, _, rest = output.strip().partition("\n")
+    return one_line(first, 120) + (f"  (+{rest.count(chr(10)) + 1} lines)" if rest else "")
