@@ -20,7 +20,7 @@ PROJECT_FILE = Path(".thales/config.toml")
 
 def _server_address(url: str) -> str:
     parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("give a whole address, such as http://localhost:11434")
     if parts.username or parts.password or parts.query:
         raise ValueError("a run stores its address, so put the key under [api_keys], not in the address")
@@ -72,7 +72,17 @@ class RunSettings(Section):
 
     def grants(self) -> list[str]:
         """What in these settings needs the user's trust, in words."""
-        return [f"send requests, with this project's text, to {self.base_url}"] if self.base_url else []
+        grants = [f"send requests, with this project's text, to {self.base_url}"] if self.base_url else []
+        return grants + self.beyond(RunSettings())
+
+    def beyond(self, usual: "RunSettings") -> list[str]:
+        """The limits of `usual` that these settings lift, in words."""
+        lifted = {
+            "budget": self.budget > usual.budget and f"spend up to ${self.budget:g} a run",
+            "token_cap": self.token_cap > usual.token_cap and f"use up to {self.token_cap:,} tokens a run",
+            "web": self.web > usual.web and "let agents use the web",
+        }
+        return [words for name, words in lifted.items() if words and name in self.model_fields_set]
 
 
 class Settings(RunSettings):
@@ -94,8 +104,8 @@ class Settings(RunSettings):
         grants = super().grants()
         if self.notify:
             grants.append(f"run {self.notify!r} when a run needs you")
-        if self.budget > (usual := Settings.model_fields["budget"].default):
-            grants.append(f"spend up to ${self.budget:g} a run, not ${usual}")
+        if self.api_keys:
+            grants.append(f"use its own key, and so its own account, at {', '.join(self.api_keys)}")
         if self.prices:
             grants.append(f"count spending at these prices: {self.prices!r}")
         return grants
@@ -108,12 +118,15 @@ class _Environment(Settings, BaseSettings, env_prefix="THALES_", env_nested_deli
 def load_settings(project: Path, flags: Mapping[str, Any] | None = None, *, agreed: bool = False) -> Settings:
     """Merge the four sources. A flag that is None was not given; `agreed` trusts the project's file."""
     user_file, project_file = config_folder() / "config.toml", project / PROJECT_FILE
-    from_project = _read(project_file)
-    trust.require(str(project_file), _checked(from_project, project_file).grants(), agreed=agreed)
+    from_user, from_project = _read(user_file), _read(project_file)
+    asked = _checked(from_project, project_file)
+    grants = dict.fromkeys(asked.grants() + asked.beyond(_checked(from_user, user_file)))
+    # The same words can mean another program in another project, so trust does not carry over.
+    trust.require(str(project_file), [f"{grant} (in {project})" for grant in grants], agreed=agreed)
     given = {name: value for name, value in (flags or {}).items() if value is not None}
     merged: dict[str, Any] = {}
     for source, values in (
-        (user_file, _read(user_file)),
+        (user_file, from_user),
         (project_file, from_project),
         ("A THALES_* variable", _environment()),
         ("An option", given),
@@ -140,6 +153,8 @@ def _environment() -> dict[str, Any]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
+        if path.exists() and not path.is_file():  # reading a pipe or a device would never end
+            raise UserError(f"{path} is not a plain file. Remove it.")
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError(f"{path} is over {MAX_FILE_BYTES:,} bytes, too large for a settings file.")
         table = tomllib.loads(path.read_text("utf-8-sig"))
