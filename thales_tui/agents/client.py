@@ -47,11 +47,17 @@ class Client:
             )
         except anthropic.AnthropicError as error:
             raise Halt(f"The Anthropic credentials cannot be used: {error}") from None
+        except Exception as error:  # the HTTP library's own, which share no base class
+            raise Halt(
+                f"The server's address cannot be used ({type(error).__name__}). "
+                "Correct --base-url, ANTHROPIC_BASE_URL or your proxy variables."
+            ) from None
         if not (self._sdk.api_key or self._sdk.auth_token or self._sdk.credentials):
             raise Halt(NO_KEY)
         if not re.fullmatch("[!-~]*", self._sdk.api_key or self._sdk.auth_token or ""):
             raise Halt("The API key has a space, a line break or a stray character in it. Set it again.")
-        self.address = str(self._sdk.base_url).rstrip("/")
+        # Messages name the address and are journaled, and ANTHROPIC_BASE_URL may hold a password.
+        self.address = str(self._sdk.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
 
     async def stream(self, parameters: dict[str, Any], reply: Reply) -> None:
         """Fill `reply` from one request, or raise one of `failures`, or `Halt`."""

@@ -50,7 +50,10 @@ class CallEvent(Event):
 
 
 class CallStarted(CallEvent):
-    """The first request, as hashes. The shared blocks are the first `kept` of `chain`, then `added`."""
+    """The first request, as hashes. The shared blocks are the first `kept` of `chain`, then `added`.
+
+    An earlier call has put the first `cached` of them in the server's cache.
+    """
 
     tag = "call_started"
     role: str
@@ -61,6 +64,7 @@ class CallStarted(CallEvent):
     chain: str = ""
     kept: int = 0
     added: list[str] = []
+    cached: int = 0
     own: list[str]
     continues: str | None = None
     aside: bool = False

@@ -33,7 +33,7 @@ class Model:
 
     @property
     def thinks_adaptively(self) -> bool:
-        return self.is_claude and "-4-5" not in self.name
+        return self.is_claude and "-4-5" not in self.name.replace(".", "-")
 
     @property
     def max_output(self) -> int:

@@ -41,7 +41,7 @@ class Service:
     async def turn(self, call: AgentCall, model: Model, conversation: Conversation) -> Turn:
         failures, dropped_thinking = 0, False
         while True:
-            if (cooldown := self._calm_at - time.monotonic()) > 0:
+            while (cooldown := self._calm_at - time.monotonic()) > 0:
                 await asyncio.sleep(cooldown)
             try:
                 return await self._attempt(call, model, conversation, failures)
@@ -122,7 +122,7 @@ def _finished(reply: Reply, charge: Charge, seconds: float, short_of_money: bool
             raise Transient(f"the reply stopped for an unusable reason ({other})")
     try:
         content = reply.content()
-    except ValueError:
+    except (ValueError, RecursionError):
         raise Unusable(
             "a tool call was not valid JSON",
             "Your last reply was discarded: a tool call's arguments were not valid JSON. Make the call again.",

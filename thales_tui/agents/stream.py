@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from pydantic_core import from_json
+
 from thales_tui.agents.events import Block, Fragment
 from thales_tui.agents.models import BYTES_PER_TOKEN
 from thales_tui.text import encodable
@@ -63,7 +65,7 @@ class Reply:
         return self._usage | {"output_tokens": arrived // BYTES_PER_TOKEN}
 
     def content(self) -> list[Block]:
-        """Raises ValueError if a tool call's arguments are not a JSON object."""
+        """Raises ValueError or RecursionError if a tool call's arguments are not a JSON object."""
         blocks = {index: dict(block) for index, block in self._blocks.items()}
         for (index, field), pieces in self._pieces.items():
             if field != "partial_json":
@@ -74,7 +76,8 @@ class Reply:
                 raise ValueError("the arguments are not an object")
         # The API refuses a blank text block when it is sent back.
         kept = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
-        cleaned: list[Block] = json.loads(encodable(json.dumps(kept, ensure_ascii=False)))
+        # Python reads more than the journal and the API can: NaN, lone surrogates, any depth.
+        cleaned: list[Block] = from_json(encodable(json.dumps(kept, ensure_ascii=False, allow_nan=False)))
         return cleaned
 
 
