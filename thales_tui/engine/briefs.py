@@ -16,6 +16,7 @@ class BriefWriter:
     def __init__(self, recorder: Recorder[Any]) -> None:
         self._recorder = recorder
         self._last_sent: dict[str, Sequence[str]] = {}  # by chain, so that only its new blocks are hashed
+        self._cached: dict[str, int] = {}  # by chain, its length before it last grew
 
     def start(self, call: AgentCall, brief: Brief, tools: str) -> Conversation:
         calls = self._recorder.run.calls
@@ -28,6 +29,10 @@ class BriefWriter:
             return digest
 
         kept = self._kept(brief, calls.chain(brief.chain))
+        # Agents that start together cannot read one another's cache entry, so each marks the one before.
+        if kept < len(brief.shared):
+            self._cached[brief.chain] = kept
+        cached = min(kept, self._cached.get(brief.chain, kept))
         started = CallStarted(
             key=call.key,
             role=call.role,
@@ -38,6 +43,7 @@ class BriefWriter:
             chain=brief.chain,
             kept=kept,
             added=[store(text) for text in brief.shared[kept:]],
+            cached=cached,
             own=[store(text) for text in brief.own],
             continues=call.continues,
             aside=call.aside,
@@ -46,7 +52,7 @@ class BriefWriter:
         self._last_sent[brief.chain] = brief.shared
         if call.continues:
             return read_conversation(self._recorder.journal, calls, call.key)
-        return Conversation(Opening(brief.system, tools, brief.shared, brief.own, kept))
+        return Conversation(Opening(brief.system, tools, brief.shared, brief.own, cached))
 
     def _kept(self, brief: Brief, stored: Sequence[str]) -> int:
         """How many of the brief's shared blocks the stored chain already begins with."""
@@ -66,7 +72,7 @@ def read_opening(journal: Journal, calls: Calls, key: str) -> Opening:
         return [record.event.text for record in records if isinstance(record.event, TextStored)]
 
     system, tools = texts([call.start.system, call.start.tools])
-    return Opening(system, tools, texts(calls.shared(call)), texts(call.start.own), call.start.kept)
+    return Opening(system, tools, texts(calls.shared(call)), texts(call.start.own), call.start.cached)
 
 
 def read_conversation(journal: Journal, calls: Calls, key: str) -> Conversation:

@@ -70,6 +70,15 @@ class Caller:
             )
         return self._briefs.start(call, brief, tools)
 
+    def shortfall(self, call: AgentCall) -> str:
+        """Which limit stands in the way of a call, and how to raise it."""
+        spent, settings = self._run.calls.spent, self._run.settings
+        if self._model(call.role).rates is None:
+            used = f"{spent.unpriced_tokens:,} of {settings.token_cap:,} tokens used"
+            return f"The token cap cannot cover another call ({used}). Raise it with --token-cap."
+        used = f"${spent.usd:.2f} of ${settings.budget:.2f} spent"
+        return f"The budget cannot cover another call ({used}). Raise it with --budget."
+
     def _model(self, role: str) -> Model:
         name = self._run.settings.model_for(role)
         window = self._run.windows.get(name, self._settings.context_window)

@@ -41,6 +41,7 @@ class Engine:
         self._caller = Caller(recorder, settings, stream)
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()
+        self._unaffordable: AgentCall | None = None
 
     async def drive(self) -> None:
         self._recorder.take_commands()
@@ -109,16 +110,8 @@ class Engine:
             return "You paused it."
         if run.questions:
             return None if self.wait else "It is waiting for your answer."
-        assert run.out_of_budget, "the protocol has nothing to do, and did not end the run"
-        return self._budget_advice()
-
-    def _budget_advice(self) -> str:
-        spent, settings = self.run.calls.spent, self.run.settings
-        if spent.unpriced_tokens and not spent.usd:
-            used = f"{spent.unpriced_tokens:,} of {settings.token_cap:,} tokens used"
-            return f"The token cap cannot cover another call ({used}). Raise it with --token-cap."
-        used = f"${spent.usd:.2f} of ${settings.budget:.2f} spent"
-        return f"The budget cannot cover another call ({used}). Raise it with --budget."
+        assert self._unaffordable, "the protocol has nothing to do, and did not end the run"
+        return self._caller.shortfall(self._unaffordable)
 
     async def _idle(self) -> None:
         """Wait until a step ends or a command arrives."""
@@ -142,10 +135,11 @@ class Engine:
         except Failed as failure:
             record(CallFailed(key=call.key, reason=str(failure), resumable=failure.resumable))
         except (OutOfBudget, Halt, UserError) as error:
-            reason = self._budget_advice() if isinstance(error, OutOfBudget) else str(error)
+            reason = self._caller.shortfall(call) if isinstance(error, OutOfBudget) else str(error)
             if call.aside:
                 record(CallFailed(key=call.key, reason=reason.rstrip("."), resumable=True))
             elif isinstance(error, OutOfBudget) and not call.uses_reserve:
+                self._unaffordable = call
                 record(events.BudgetSpent())
             else:
                 self._caller.halt = reason
