@@ -48,10 +48,10 @@ def _create(
 
 
 @contextmanager
-def ready(folder: RunFolder, options: Options) -> Iterator[tuple[Recorder[Any], Settings]]:
+def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterator[tuple[Recorder[Any], Settings]]:
     """Lock a run for driving. Flags change what it remembers; the rest of that must be trusted."""
     settings = options.settings(folder.project)
-    with Recorder(folder, catalog.protocol_of(folder)) as recorder:
+    with Recorder(folder, catalog.protocol_of(folder), patience) as recorder:
         given = {name for name, value in options.flags.items() if value is not None} & RunSettings.model_fields.keys()
         wanted = recorder.run.settings.model_copy(update={name: getattr(settings, name) for name in given})
         trust.trust(settings.for_run().grants())

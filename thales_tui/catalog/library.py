@@ -10,7 +10,9 @@ from thales_tui.errors import UserError
 from thales_tui.runs.folder import HOMES, INTERRUPTED, JOURNAL, SUMMARY, RunFolder
 
 Summary = dict[str, Any]
-_NEEDED = {"protocol": str, "title": str, "state": str, "reason": str, "created": str, "updated": str}
+_TEXTS = ("protocol", "title", "state", "reason", "created", "updated")
+_NUMBERS = ("cost_usd", "budget_usd", "unpriced_tokens")
+_NEEDED: dict[str, Any] = dict.fromkeys(_TEXTS, str) | dict.fromkeys(_NUMBERS, int | float) | {"question": str | None}
 
 
 def folders(project: Path) -> list[RunFolder]:
@@ -54,7 +56,8 @@ def _stored(folder: RunFolder) -> Summary | None:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         told: Summary = json.loads((folder.path / SUMMARY).read_bytes())
         is_current = told.pop("journal_bytes") == folder.journal.stat().st_size
-        if is_current and all(isinstance(told[name], kind) for name, kind in _NEEDED.items()):
+        is_whole = all(isinstance(told[name], kind) for name, kind in _NEEDED.items())
+        if is_current and is_whole:
             return {name: value for name, value in told.items() if name not in ("id", "path")}
     return None
 
@@ -63,5 +66,11 @@ def _summary_or_damage(folder: RunFolder) -> Summary:
     try:
         return summary(folder)
     except (UserError, OSError) as error:
-        blank = dict.fromkeys(_NEEDED, "") | {"id": folder.id, "path": str(folder.path), "cost_usd": 0}
-        return blank | {"title": folder.id, "state": "damaged", "reason": str(error)}
+        blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(_NUMBERS, 0)
+        return blank | {
+            "id": folder.id,
+            "path": str(folder.path),
+            "title": folder.id,
+            "state": "damaged",
+            "reason": str(error),
+        }

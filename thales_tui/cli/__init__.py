@@ -3,19 +3,15 @@
 import sys
 
 from thales_tui.errors import UserError
-from thales_tui.text import encodable, printable
+from thales_tui.text import encodable
 
 
 def main() -> None:
     from thales_tui.cli import look, steer, work  # noqa: F401 - each adds its commands
-    from thales_tui.cli.app import USAGE, app
+    from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 
     try:
         app(args=[encodable(argument) for argument in sys.argv[1:]], prog_name="thales-tui")
-    except UserError as error:
-        print(printable(str(error)), file=sys.stderr)
-        sys.exit(USAGE)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        print(printable(f"{where}{error.strerror or error}. Put that right, and try again."), file=sys.stderr)
-        sys.exit(1)
+    except (UserError, OSError) as error:
+        say(explained(error))
+        sys.exit(USAGE if isinstance(error, UserError) else FAILED)

@@ -1,13 +1,15 @@
 """The Typer application, and the arguments and options that its commands share."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from thales_tui.catalog import library
+from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 from thales_tui.text import printable
@@ -51,10 +53,27 @@ def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def text_or_stdin(text: str) -> str:
-    if text != "-":
-        return text
-    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+@contextmanager
+def typed(argument: str, what: str) -> Iterator[str]:
+    """The argument, or standard input for `-`. No shell history holds that, so it is kept if it is refused."""
+    text = _standard_input() if argument == "-" else argument
+    try:
+        yield text
+    except (UserError, OSError) as error:
+        if argument == "-" and text.strip() and (draft := Draft(Path.cwd(), what)).write(text):
+            raise UserError(f"{explained(error)}\nYour {what} is kept in {draft.path}") from None
+        raise
+
+
+def explained(error: UserError | OSError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}. Put that right, and try again."
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_INPUT_BYTES:
         raise UserError(f"Standard input is over {MAX_INPUT_BYTES:,} bytes. Put the bulk in a file, and point to that.")
     try:

@@ -90,7 +90,8 @@ async def _until_stopped(engine: Engine) -> None:
 
 
 def _conclude(folder: RunFolder, run: Run[Any]) -> int:
-    cost = f"${run.calls.spent.usd:.2f} spent"
+    spent = run.calls.spent
+    cost = f"${spent.usd:.2f}{f' and {spent.unpriced_tokens:,} unpriced tokens' * bool(spent.unpriced_tokens)} spent"
     if run.ended:
         say(f"{run.status.capitalize()}; {cost}. {run.reason}".rstrip())
         return FAILED if run.status in ("failed", "cancelled") else 0

@@ -1,5 +1,7 @@
 """Commands to a run that is live in another terminal, or parked."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,9 +10,10 @@ from thales_tui import catalog
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import FAILED, STEER, app, out, say
 from thales_tui.errors import UserError
-from thales_tui.runs.folder import RunFolder
+from thales_tui.runs.folder import Busy, RunFolder
 
 if TYPE_CHECKING:
+    from thales_tui.catalog.launch import Options
     from thales_tui.engine.events import Command
     from thales_tui.engine.run import Run
     from thales_tui.investigation.state import Investigation
@@ -56,9 +59,9 @@ def answer(
     if questions and not question and choice not in ("redirect", "prune", "escalate", "abort"):
         question = questions[0].id  # so that the refusal lists its choices
     target = words.pop(0) if words and choice in ("prune", "escalate") else ""
-    text = shared.text_or_stdin(" ".join(words))
-    command = Answer(question=question, choice=choice, target=target, text=text, items=criterion or None, now=now)
-    _send(folder, command, f"{choice.upper()} is recorded.")
+    with shared.typed(" ".join(words), "answer") as text:
+        command = Answer(question=question, choice=choice, target=target, text=text, items=criterion or None, now=now)
+        _send(folder, command, f"{choice.upper()} is recorded.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -66,7 +69,9 @@ def note(name: shared.RunName, words: Words) -> None:
     """Add a note to the next briefs."""
     from thales_tui.engine.events import Note
 
-    _send(shared.find(name), Note(text=shared.text_or_stdin(" ".join(words))), "The note is recorded.")
+    folder = shared.find(name)
+    with shared.typed(" ".join(words), "note") as text:
+        _send(folder, Note(text=text), "The note is recorded.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -103,6 +108,7 @@ def deliver(
     model: shared.Model = None,
     base_url: shared.BaseUrl = None,
     budget: shared.Budget = None,
+    token_cap: shared.TokenCap = None,
     trust: shared.Trust = False,
 ) -> None:
     """Print the best answer so far. The run can go on afterwards."""
@@ -117,7 +123,8 @@ def deliver(
     run = catalog.load(folder)[0]
     if run.result and not run.state.undelivered_results:
         return out(run.result.rstrip("\n"))
-    _aside(folder, DeliveryRequested(), outcome, trust, model=model, base_url=base_url, budget=budget)
+    options = shared.options(trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap)
+    _aside(folder, DeliveryRequested(), outcome, options)
     return None
 
 
@@ -129,6 +136,7 @@ def ask(
     model: shared.Model = None,
     base_url: shared.BaseUrl = None,
     budget: shared.Budget = None,
+    token_cap: shared.TokenCap = None,
     trust: shared.Trust = False,
 ) -> None:
     """Put a question to the ledger of a live or finished run. It changes nothing."""
@@ -138,16 +146,24 @@ def ask(
         asked = run.state.follow_ups[f"ask-{command.id}"]
         return _failed(asked.failure) if asked.failure else asked.answer
 
-    command = FollowUpAsked(text=shared.text_or_stdin(" ".join(words)))
-    _aside(investigation(name), command, outcome, trust, model=model, base_url=base_url, budget=budget)
+    folder = investigation(name)
+    options = shared.options(trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap)
+    with shared.typed(" ".join(words), "question") as text:
+        command = FollowUpAsked(text=text)
+        _aside(folder, command, outcome, options)
 
 
-def _aside(folder: RunFolder, command: "Command", outcome: Any, trust: bool, **flags: object) -> None:
-    from thales_tui.catalog.launch import send
+def _aside(
+    folder: RunFolder, command: "Command", outcome: Callable[["Run[Any]"], str | None], options: "Options"
+) -> None:
+    from thales_tui.catalog.launch import ready, send
     from thales_tui.cli.headless import serve
 
+    # A request that bad settings then left unserved would be paid for, unseen, on the next resume.
+    with suppress(Busy), ready(folder, options, patience=0):
+        pass
     send(folder, command)
-    out(serve(folder, shared.options(trust, **flags), outcome).rstrip("\n"))
+    out(serve(folder, options, outcome).rstrip("\n"))
 
 
 def _failed(reason: str) -> str:

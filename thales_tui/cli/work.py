@@ -8,7 +8,6 @@ import typer
 
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import WORK, app
-from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 
@@ -63,8 +62,7 @@ def run(
         web=False if no_web else None,
     )
     options.settings(Path.cwd())  # a bad file is found before the user types into standard input
-    text = shared.text_or_stdin(task)
-    try:
+    with shared.typed(task, "task") as text:
         folder = start_investigation(
             Path.cwd(),
             options,
@@ -74,10 +72,6 @@ def run(
             options=option or [],
             confirm=on_screen,
         )
-    except UserError as error:
-        if task == "-" and text.strip() and (draft := Draft(Path.cwd(), "task")).write(text):
-            raise UserError(f"{error}\nYour task is kept in {draft.path}") from None
-        raise
     go_on(folder, options, on_screen=on_screen, wait=wait, as_json=as_json, new=True)
 
 
