@@ -4,7 +4,6 @@ from functools import partial
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Button, Static
 
@@ -33,17 +32,10 @@ _TIPS = {
 }
 
 
-class Facts(VerticalScroll):
-    BINDINGS = [
-        Binding("left", "screen.step_button(-1)", show=False),
-        Binding("right", "screen.step_button(1)", show=False),
-    ]
-
-
 class Checkpoint(Sender):
     """With no question, it steers the run unasked, and there is nothing to approve."""
 
-    AUTO_FOCUS = "Facts"
+    AUTO_FOCUS = ".body"
     hint = "←→ choose · enter confirm · esc look around first"
 
     def __init__(self, feed: Feed[Investigation], question: QuestionOpened | None) -> None:
@@ -63,7 +55,7 @@ class Checkpoint(Sender):
             "Open questions": text("\n".join(f"? {question}" for question in seen.questions) or "none"),
             "If you approve": text(seen.next_plan if self.question else "", "$text-primary"),
         }
-        with Facts(classes="body"):
+        with VerticalScroll(classes="body"):
             for label, value in rows.items():
                 if value:
                     yield HorizontalGroup(Static(text(label, MUTED), classes="label"), Static(value, classes="value"))

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Button, Static
+from textual.widgets import Button, Input, Static, TextArea
 
 from thales_tui.ui.content import line, text
 from thales_tui.ui.widgets.document import Document, Part
@@ -27,8 +27,8 @@ class Dialog(ModalScreen[R | None], Generic[R]):
 
     BINDINGS = [
         Binding("escape", "dismiss", "Close", id="dialog.close"),
-        Binding("right", "step_button(1)", "Next button", show=False),
-        Binding("left", "step_button(-1)", "Previous button", show=False),
+        Binding("right", "step_button(1)", "Next button", show=False, priority=True),
+        Binding("left", "step_button(-1)", "Previous button", show=False, priority=True),
     ]
     hint = "esc close"
 
@@ -49,6 +49,9 @@ class Dialog(ModalScreen[R | None], Generic[R]):
         shown = self.query_one("#error", Static)
         shown.update(text(str(error)))
         shown.display = True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "step_button" or not isinstance(self.focused, Input | TextArea)
 
     def action_step_button(self, step: int) -> None:
         if buttons := [button for button in self.query(Button) if not button.disabled]:
