@@ -1,6 +1,7 @@
 """Settings: flags, then THALES_* variables, then the project's file, then the user's."""
 
 import difflib
+import hashlib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -53,6 +54,35 @@ class PriceSettings(Section):
     output: Dollars
 
 
+class SandboxSettings(Section):
+    enabled: bool = True
+    network: bool = False
+    paths: list[Name] = []  # ignored or outside paths that commands may read
+    env: list[Name] = []  # variables that commands get from our own environment
+    timeout: Annotated[float, Field(gt=0)] = 300
+
+    def grants(self) -> list[str]:
+        asked = {
+            "run commands outside the sandbox, each with your approval": not self.enabled,
+            "let commands use the network": self.network,
+            f"let commands read {self.paths!r}": self.paths,
+            f"give commands your variables {self.env!r}": self.env,
+        }
+        return [words for words, wanted in asked.items() if wanted]
+
+
+class McpSettings(Section):
+    command: Name
+    args: list[str] = []
+    env: dict[str, SecretStr] = {}
+    timeout: Annotated[float, Field(gt=0)] = 120
+
+    def grant(self) -> str:
+        values = repr({name: value.get_secret_value() for name, value in self.env.items()})
+        env = f" with {', '.join(self.env)} set (#{hashlib.sha256(values.encode()).hexdigest()[:16]})" * bool(self.env)
+        return f"run the MCP server {[self.command, *self.args]!r}{env}"
+
+
 class RunSettings(Section):
     """What a run remembers. These are journaled, so no secret belongs here."""
 
@@ -63,6 +93,7 @@ class RunSettings(Section):
     budget: Annotated[Dollars, Field(gt=0)] = 10
     token_cap: Annotated[int, Field(gt=0)] = 5_000_000
     web: bool = True
+    allow: list[Name] = []
 
     def model_for(self, role: str) -> str:
         return self.roles.get(role, RoleSettings()).model or self.model
@@ -73,6 +104,7 @@ class RunSettings(Section):
     def grants(self) -> list[str]:
         """What in these settings needs the user's trust, in words."""
         grants = [f"send requests, with this project's text, to {self.base_url}"] if self.base_url else []
+        grants += [f"run commands that begin {prefix!r} without asking" for prefix in self.allow]
         return grants + self.beyond(RunSettings())
 
     def beyond(self, usual: "RunSettings") -> list[str]:
@@ -93,6 +125,8 @@ class Settings(RunSettings):
     retries: Annotated[int, Field(ge=0)] = 6
     retry_delay: Annotated[float, Field(ge=0)] = 2
     silence_limit: Annotated[float, Field(gt=0)] = 300
+    sandbox: SandboxSettings = SandboxSettings()
+    mcp: dict[str, McpSettings] = {}
     notify: list[str] = []
     theme: str = "thales-dark"
     keys: dict[str, str] = {}
@@ -101,7 +135,7 @@ class Settings(RunSettings):
         return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})
 
     def grants(self) -> list[str]:
-        grants = super().grants()
+        grants = [*super().grants(), *self.sandbox.grants(), *(server.grant() for server in self.mcp.values())]
         if self.notify:
             grants.append(f"run {self.notify!r} when a run needs you")
         if self.api_keys:

@@ -41,6 +41,13 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def code_span(text: str) -> str:
+    """Markdown that shows `text` as written, on one line."""
+    ticks = "`" * max([1, *(len(run) + 1 for run in re.findall("`+", text))])
+    pad = " " * ("`" in text)
+    return f"{ticks}{pad}{one_line(text)}{pad}{ticks}"
+
+
 def slug(text: str, limit: int = 40) -> str:
     """The first few words, fit for a folder's name."""
     words = "-".join(re.findall("[a-z0-9]+", text[: limit * 4].lower().replace("'", "")))

@@ -11,6 +11,7 @@ from thales_tui.agents.events import Fragment
 from thales_tui.agents.models import Model
 from thales_tui.runs.events import Event
 from thales_tui.tools.base import Context, Tool
+from thales_tui.tools.events import Evidence
 
 
 class Rejected(Exception):
@@ -53,6 +54,9 @@ class AgentCall:
     peers: Mapping[str, type[BaseModel]] = field(default_factory=dict)  # offered too, to share their cache
     tools: Sequence[Tool[Any]] = ()
     web: bool = False
+    mcp: bool = False
+    workspace: str | None = None  # whose copy of the project it starts from; None if it needs none
+    keep_as: str = ""
     continues: str | None = None  # the key of a finished call whose conversation this one carries on
     uses_reserve: bool = False
     aside: bool = False  # may run without resuming the run
@@ -75,6 +79,10 @@ class Host(Protocol):
 
     def stream(self, fragment: Fragment) -> None: ...
 
-    def context(self, call: AgentCall) -> Context: ...
+    async def context(self, call: AgentCall, use: str, starts: int) -> Context: ...
+
+    def numbered(self, evidence: Evidence | None) -> Evidence | None: ...
+
+    def citation_faults(self, result: BaseModel) -> list[str]: ...
 
     def reserve(self, call: AgentCall, model: Model, prompt: int) -> AbstractAsyncContextManager[Allowance]: ...

@@ -1,5 +1,6 @@
 """An agent's conversation, folded from its events. A live call and a resumed one build it the same way."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from thales_tui.agents.events import (
     AgentTold,
     Block,
     CallFinished,
+    SourceSaved,
     ThinkingDropped,
     ToolFinished,
     ToolStarted,
@@ -15,8 +17,12 @@ from thales_tui.agents.events import (
     TurnFinished,
 )
 from thales_tui.runs.events import Event
+from thales_tui.tools.base import shortened
+from thales_tui.tools.events import Evidence
+from thales_tui.tools.evidence import as_shown
 
 Message = dict[str, Any]
+_PDF_PAGE_BYTES = 12_000  # the text that would cost as much as the picture of a page
 _HOUR = {"type": "ephemeral", "ttl": "1h"}
 
 
@@ -39,7 +45,8 @@ class Conversation:
     strikes: int = 0
     last_turn: Turn | None = None
     told: list[str] = field(default_factory=list)
-    started: set[str] = field(default_factory=set)
+    starts: Counter[str] = field(default_factory=Counter)  # by tool call
+    sources: list[str] = field(default_factory=list)  # saved from the web, and not yet told of
     unanswered: dict[str, Block] = field(default_factory=dict)
     measured: int = 0  # the tokens up to and including the last turn, as the server counted them
     unmeasured: int = 0  # the bytes since
@@ -53,25 +60,38 @@ class Conversation:
             case TurnFinished(turn=turn) | CallFinished(turn=turn):
                 self.turns += 1
                 self.last_turn, self.told = turn, []
+                self.starts.clear()
                 self.unanswered = {use["id"]: use for use in turn.tool_uses}
                 self._add("assistant", turn.content)
                 if turn.charge.prompt:
                     self.measured, self.unmeasured = turn.charge.prompt + turn.charge.output, 0
             case ToolStarted():
-                self.started.add(event.use)
+                self.starts[event.use] += 1
             case ToolFinished():
                 del self.unanswered[event.use]
                 self.strikes += event.strike
-                self.unmeasured += size(event.text)
-                result = {"tool_use_id": event.use, "content": event.text, "is_error": event.is_error}
-                self._add("user", [{"type": "tool_result", **result}])
+                self._answer(event)
+            case SourceSaved(evidence=Evidence() as source):
+                self.sources.append(f"[{source.id}] {source.title}")
             case AgentTold():
                 self.strikes += event.strike
+                self.sources = [source for source in self.sources if source not in event.text]
                 self.tell(event.text)
             case ThinkingDropped():
                 messages, self.later = self.later, []
                 for message in messages:
                     self._add(message["role"], [b for b in message["content"] if "thinking" not in b["type"]])
+
+    def _answer(self, event: ToolFinished) -> None:
+        """This wording is part of the journal's format: a resumed call must send the very same bytes."""
+        label = f"[{event.evidence.id}] {event.evidence.title[:200]}\n" if event.evidence else ""
+        text = label + shortened(as_shown(event.text, event.evidence), event.limit) or "(no output)"
+        self.unmeasured += size(text) + _PDF_PAGE_BYTES * bool(event.pdf)
+        page = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": event.pdf}}
+        content = [_text(text), page] if event.pdf else text
+        self._add(
+            "user", [{"type": "tool_result", "tool_use_id": event.use, "content": content, "is_error": event.is_error}]
+        )
 
     def tell(self, text: str) -> None:
         self.told.append(text)

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic import Field
+
 from thales_tui.runs.events import Event, Frozen
+from thales_tui.tools.base import MAX_SHOWN
+from thales_tui.tools.events import ObjectId, Observation
 
 Block = dict[str, Any]  # a content block, as the Messages API has it
 
@@ -67,6 +71,8 @@ class CallStarted(CallEvent):
     cached: int = 0
     own: list[str]
     continues: str | None = None
+    tree: ObjectId = ""  # the copy of the project that it starts from; by default, the untouched one
+    keep_as: str = Field("", pattern=r"^[\w-]*$")  # the workspace that gets its copy if it succeeds
     aside: bool = False
 
 
@@ -84,14 +90,26 @@ class ToolStarted(CallEvent):
     use: str
 
 
-class ToolFinished(CallEvent):
-    """`strike` marks a result that was sent back, which costs the agent an attempt."""
+class ToolFinished(CallEvent, Observation):
+    """`text` is whole; the model is shown at most `limit` characters of it.
+
+    `strike` marks a result that was sent back, which costs the agent an attempt.
+    """
 
     tag = "tool_finished"
     use: str
-    text: str
+    limit: int = MAX_SHOWN
     is_error: bool = False
     strike: bool = False
+    tree: ObjectId = ""
+    pdf: str = ""
+    effect: dict[str, Any] = {}
+
+
+class SourceSaved(CallEvent, Observation):
+    """What a web search or fetch returned."""
+
+    tag = "source_saved"
 
 
 class AgentTold(CallEvent):

@@ -1,7 +1,9 @@
 """An agent at work: ask for a turn, run its tools, and repeat until it hands in a valid result."""
 
 import asyncio
+import errno
 from dataclasses import dataclass
+from itertools import groupby
 
 from pydantic import ValidationError
 
@@ -12,6 +14,7 @@ from thales_tui.agents.events import (
     Block,
     CallFinished,
     Noticed,
+    SourceSaved,
     ToolFinished,
     ToolStarted,
     Turn,
@@ -23,10 +26,12 @@ from thales_tui.agents.request import WEB_TOOLS
 from thales_tui.agents.service import Service, Unusable
 from thales_tui.config import problems
 from thales_tui.runs.events import Event
-from thales_tui.text import one_line
-from thales_tui.tools.base import ToolError, shortened
+from thales_tui.text import encodable, one_line
+from thales_tui.tools import web
+from thales_tui.tools.base import MAX_SHOWN, Output, ToolError
 
 ATTEMPTS = 3
+OUT_OF_ROOM = "You are nearly out of room."
 NEARLY_FULL = 0.85  # of the context window
 
 
@@ -56,6 +61,8 @@ class Agent:
     def _finish(self, turn: Turn) -> bool:
         """Journal the turn, as the call's last if it brings a valid result."""
         call, uses = self.call, turn.tool_uses
+        for text, evidence in web.sources(turn.content):
+            self._record(SourceSaved(key=call.key, text=text, evidence=self.host.numbered(evidence)))
         if call.result is None and not uses and turn.stop_reason != "pause_turn":
             self._record(CallFinished(key=call.key, turn=turn))
             return True
@@ -69,7 +76,10 @@ class Agent:
     def _fault_in(self, use: Block) -> str | None:
         assert self.call.result
         try:
-            self.call.check(self.call.result.model_validate(use["input"]))
+            result = self.call.result.model_validate(use["input"])
+            if faults := self.host.citation_faults(result):
+                return "; ".join(faults)
+            self.call.check(result)
         except ValidationError as error:
             return "; ".join(problems(error))
         except Rejected as rejection:
@@ -81,6 +91,11 @@ class Agent:
         talk, call = self.conversation, self.call
         last = talk.last_turn
         paused = last is not None and last.stop_reason == "pause_turn"
+        if talk.sources and call.result and not paused:
+            saved = "\n".join(talk.sources)
+            self._record(
+                AgentTold(key=call.key, text=f"Saved as evidence that you can cite in {call.submit}:\n{saved}")
+            )
         if last and not (last.tool_uses or paused or talk.told):
             fault = f"it never called {call.submit}; the model or its server may not support tools"
             self._strike(fault, f"Nothing is recorded until you call {call.submit}. Call it now.")
@@ -89,9 +104,9 @@ class Agent:
         if talk.turns >= self.max_turns:
             raise Failed(f"it used all {self.max_turns} turns without finishing")
         short = talk.turns >= self.max_turns - 2 or talk.measured > NEARLY_FULL * self.model.window
-        if short and last and not (paused or talk.told):
+        if short and last and not paused and not any(told.startswith(OUT_OF_ROOM) for told in talk.told):
             finish = f"Call {call.submit}" if call.result else "Finish"
-            warning = f"You are nearly out of room. {finish} now with what you have, and say what is missing."
+            warning = f"{OUT_OF_ROOM} {finish} now with what you have, and say what is missing."
             self._record(AgentTold(key=call.key, text=warning))
 
     def _strike(self, fault: str, advice: str) -> None:
@@ -99,13 +114,16 @@ class Agent:
         self._record(AgentTold(key=self.call.key, text=advice, strike=True))
 
     async def _use_tools(self) -> None:
-        if uses := list(self.conversation.unanswered.values()):
-            try:
-                async with asyncio.TaskGroup() as group:
-                    for use in uses:
-                        group.create_task(self._use(use))
-            except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
+        """Calls that only read run at once. One that writes waits for those before it, and holds up the rest."""
+        writers = {tool.name for tool in self.call.tools if tool.writes}
+        for writes, group in groupby(list(self.conversation.unanswered.values()), lambda use: use["name"] in writers):
+            for together in [[use] for use in group] if writes else [list(group)]:
+                try:
+                    async with asyncio.TaskGroup() as tasks:
+                        for use in together:
+                            tasks.create_task(self._use(use))
+                except ExceptionGroup as errors:
+                    raise errors.exceptions[0] from None
 
     async def _use(self, use: Block) -> None:
         call, strike = self.call, False
@@ -115,13 +133,25 @@ class Agent:
                     self.last_fault, strike = fault, True
                     raise ToolError(f"Not accepted: {fault}\nCorrect that, and submit the whole result again.")
                 raise ToolError(f"Not accepted yet. Read the other results, then call {call.submit} alone.")
-            text, is_error = await self._run(use), False
+            output, is_error = await self._run(use), False
         except ToolError as error:
-            text, is_error = str(error), True
-        shown = shortened(text, min(24_000, self.model.window // 2)) or "(no output)"
-        self._record(ToolFinished(key=call.key, use=use["id"], text=shown, is_error=is_error, strike=strike))
+            output, is_error = Output(str(error)), True
+        self._record(
+            ToolFinished(
+                key=call.key,
+                use=use["id"],
+                text=encodable(output.text),
+                limit=len(output.text) if output.whole else min(MAX_SHOWN, self.model.window // 2),
+                is_error=is_error,
+                strike=strike,
+                evidence=self.host.numbered(output.evidence),
+                tree=output.tree,
+                pdf=output.pdf,
+                effect=output.effect,
+            )
+        )
 
-    async def _run(self, use: Block) -> str:
+    async def _run(self, use: Block) -> Output:
         """The dispatcher: an agent gets the tools of its call, whatever else it asks for."""
         tool = next((tool for tool in self.call.tools if tool.name == use["name"]), None)
         if tool is None:
@@ -133,10 +163,15 @@ class Agent:
             arguments = tool.arguments.model_validate(use["input"])
         except ValidationError as error:
             raise ToolError("; ".join(problems(error))) from None
+        context = await self.host.context(self.call, use["id"], self.conversation.starts[use["id"]])
+        if tool.permit:
+            await tool.permit(arguments, context)
         self._record(ToolStarted(key=self.call.key, use=use["id"]))
         try:
-            return (await tool.run(arguments, self.host.context(self.call))).text
+            return await tool.run(arguments, context)
         except (OSError, ValueError) as error:  # a path that the system cannot take, say
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise
             raise ToolError(f"{tool.name} failed: {error}") from None
 
     def _record(self, event: Event) -> None:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from thales_tui.text import fenced, one_line, quoted
+from thales_tui.tools.base import shortened
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -24,5 +25,5 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"quoted": quoted, "fenced": fenced, "one_line": one_line}
+    environment.filters |= {"quoted": quoted, "fenced": fenced, "one_line": one_line, "shortened": shortened}
     return environment

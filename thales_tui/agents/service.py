@@ -99,7 +99,7 @@ class Service:
             finally:
                 gc.enable()
             settings = self._settings
-            self._client = Client(self._run_settings.base_url, settings.api_keys, settings.silence_limit)
+            self._client = Client(settings.base_url, settings.api_keys, settings.silence_limit)
         return self._client
 
 

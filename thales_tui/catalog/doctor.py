@@ -13,6 +13,7 @@ from thales_tui.config import PROJECT_FILE, Settings
 from thales_tui.errors import UserError
 from thales_tui.paths import config_folder
 from thales_tui.runs.folder import HOMES
+from thales_tui.tools.sandbox import sandbox_problem
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ def examine(project: Path, options: Options) -> Iterator[Finding]:
         yield Finding("problem", "runs", f"{nearest} is not a folder that you can write to. Make it one.")
     git = shutil.which("git")
     yield Finding("ok" if git else "problem", "git", git or "Agents need it to read the project. Install git.")
+    if problem := sandbox_problem(settings.sandbox):
+        yield Finding("note", "sandbox", f"none, so each command needs your approval: {problem}")
+    else:
+        yield Finding("ok", "sandbox", "bubblewrap works")
+    for name, server in settings.mcp.items():
+        found = shutil.which(server.command)
+        yield Finding("ok" if found else "problem", "mcp", f"{name}: {found or f'{server.command} is not on the PATH'}")
 
 
 def _key(settings: Settings) -> Finding:

@@ -1,20 +1,25 @@
 """Creating a run, and readying one to be driven."""
 
-from collections.abc import Iterator, Mapping
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from thales_tui import catalog, trust
+from thales_tui.agents.events import Noticed
 from thales_tui.config import RunSettings, Settings, load_settings
 from thales_tui.engine import commands
 from thales_tui.engine.events import Command, RunStarted, SettingsChanged
 from thales_tui.engine.recorder import Recorder, now
 from thales_tui.engine.run import Protocol, Run
+from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
 from thales_tui.runs.folder import FORMAT, HOMES, RunFolder
 from thales_tui.text import one_line, slug
+from thales_tui.tools.attachments import FOLDER, read_attachments
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,9 @@ class Options:
 
     flags: Mapping[str, Any] = field(default_factory=dict)
     trust: bool = False
+    attach: Sequence[Path] = ()
+    script: str = ""  # the play that stands in for a model in a new run
+    paced: bool = False  # a play speaks at a model's speed
 
     def settings(self, project: Path) -> Settings:
         return load_settings(project, self.flags, agreed=self.trust)
@@ -38,13 +46,32 @@ def start_investigation(project: Path, options: Options, task: str, /, **framing
 def _create(
     project: Path, options: Options, protocol: Protocol[Any], name: str, title: str, *first: Event
 ) -> RunFolder:
-    settings = options.settings(project).for_run()
-    trust.trust(settings.grants())
+    settings = RunSettings(**options.flags) if options.script else options.settings(project).for_run()
+    attachments = read_attachments(options.attach)
+    nonce = secrets.token_hex(16)
+    trust.trust([*settings.grants(), _ownership(nonce)])
     folder = RunFolder.create(project / HOMES[protocol.name], name)
+    for attachment in attachments:
+        (folder.path / FOLDER).mkdir(exist_ok=True)
+        (folder.path / FOLDER / attachment.event.name).write_bytes(attachment.data)
+    attached = [each.event for each in attachments] + [
+        Noticed(text=each.warning) for each in attachments if each.warning
+    ]
     with Recorder(folder, protocol) as recorder:
-        started = RunStarted(format=FORMAT, protocol=protocol.name, title=one_line(title, 200), settings=settings)
-        recorder.record(started, *first)
+        started = RunStarted(
+            format=FORMAT,
+            protocol=protocol.name,
+            title=one_line(title, 200),
+            nonce=nonce,
+            script=options.script,
+            settings=settings,
+        )
+        recorder.record(started, *attached, *first)
     return folder
+
+
+def _ownership(nonce: str) -> str:
+    return f"go on with the run {nonce}, which was started here"
 
 
 @contextmanager
@@ -55,10 +82,30 @@ def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterato
         given = {name for name, value in options.flags.items() if value is not None} & RunSettings.model_fields.keys()
         wanted = recorder.run.settings.model_copy(update={name: getattr(settings, name) for name in given})
         trust.trust(settings.for_run().grants())
-        trust.require(f"The run {folder.id}", wanted.grants(), agreed=options.trust)
+        run, grants = recorder.run, wanted.grants()
+        if not trust.is_trusted(_ownership(run.nonce)):
+            grants += [f"{risk} (in {folder.path})" for risk in run.risks()]
+        trust.require(f"The run {folder.id}", grants, agreed=options.trust)
         if wanted != recorder.run.settings:
             recorder.record(SettingsChanged(settings=wanted))
-        yield recorder, settings
+        with _server(run, options.paced) as address:
+            yield recorder, settings.model_copy(update={"base_url": address})
+
+
+@contextmanager
+def _server(run: Run[Any], paced: bool) -> Iterator[str | None]:
+    """The address of a run's model. A scripted run gets a server of its own for as long as it is driven."""
+    if not run.script:
+        yield run.settings.base_url
+        return
+    from thales_tui.scripted import ScriptedServer
+    from thales_tui.scripted.plays import play_named
+
+    try:
+        with ScriptedServer(partial(play_named(run.script).reply, paced=paced), keep_requests=False) as server:
+            yield server.url
+    except ValueError as error:
+        raise UserError(f"The script cannot go on from here: {error}") from None
 
 
 def send(folder: RunFolder, command: Command) -> Run[Any]:

@@ -36,6 +36,10 @@ Model = Annotated[str | None, typer.Option(help="The model for every role that h
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Another server with the Messages API.")]
 Budget = Annotated[float | None, typer.Option(metavar="USD", help="The most that the whole run may cost.")]
 TokenCap = Annotated[int | None, typer.Option(metavar="N", help="The limit for a model with no known price.")]
+Allow = Annotated[
+    list[str] | None, typer.Option(metavar="PREFIX", help="With no sandbox: run commands that begin so, unasked.")
+]
+Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A text file or a PDF for agents to read.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow what the project's settings or the run ask for.")]
 
 
@@ -43,10 +47,10 @@ def find(name: str) -> RunFolder:
     return library.find(Path.cwd(), name)
 
 
-def options(trust: bool = False, **flags: object) -> "Options":
+def options(trust: bool = False, attach: list[Path] | None = None, **flags: object) -> "Options":
     from thales_tui.catalog.launch import Options
 
-    return Options(flags, trust)
+    return Options(flags, trust, attach or ())
 
 
 def has_terminal() -> bool:

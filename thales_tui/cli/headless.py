@@ -14,7 +14,7 @@ from thales_tui.cli.app import FAILED, PARKED, out, say
 from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import QuestionOpened
 from thales_tui.engine.notify import notify
-from thales_tui.engine.run import Run
+from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Record
 from thales_tui.runs.folder import Busy, RunFolder
@@ -48,6 +48,8 @@ def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new
                     say(_asking(folder, record.event))
 
         say(f"{'Started' if new else 'Resuming'} {folder.id} in {folder.path}")
+        for notice in [*run.notices * new, *[SCRIPTED] * bool(run.script)]:
+            say(f"Note: {notice}")
         for line in folder.journal.read_bytes().splitlines() if as_json and new else ():
             _print_event(line)
         for question in run.questions.values() if wait else ():
@@ -57,7 +59,7 @@ def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new
             asyncio.run(_until_stopped(Engine(recorder, settings, wait=wait)))
         except OSError as error:
             say(f"Cannot write to {folder.path}: {error.strerror}. Nothing finished is lost.")
-            say(f"Put that right, then: thales-tui resume {folder.id}")
+            say(f"Put that right, then: thales-tui resume {folder.handle}")
             return PARKED
     if run.result and not as_json and (run.ended or run.result != old_result):
         out(run.result.rstrip("\n"))
@@ -97,13 +99,13 @@ def _conclude(folder: RunFolder, run: Run[Any]) -> int:
         return FAILED if run.status in ("failed", "cancelled") else 0
     for question in run.questions.values():
         say(_asking(folder, question))
-    say(f"Parked; {cost}. {run.reason}\nTo go on: thales-tui resume {folder.id}")
+    say(f"Parked; {cost}. {run.reason}\nTo go on: thales-tui resume {folder.handle}")
     return PARKED
 
 
 def _asking(folder: RunFolder, question: QuestionOpened) -> str:
     choices = " | ".join(choice + _ARGUMENTS.get(choice, "") for choice in question.choices)
-    return f"\n## {question.title}\n\n{question.body}\n\nTo answer: thales-tui answer {folder.id} {choices}"
+    return f"\n## {question.title}\n\n{question.body}\n\nTo answer: thales-tui answer {folder.handle} {choices}"
 
 
 def _print_event(line: bytes) -> None:

@@ -22,11 +22,11 @@ Now = Annotated[bool, typer.Option("--now", help="Stop the agents in flight inst
 Words = Annotated[list[str], typer.Argument(metavar="TEXT", help="Your words; - reads standard input.")]
 
 
-def _send(folder: RunFolder, command: "Command", done: str) -> None:
-    from thales_tui.catalog.launch import send
+def send(folder: RunFolder, command: "Command", done: str) -> None:
+    from thales_tui.catalog import launch
 
-    waits = send(folder, command).status == "parked"
-    say(done + (f" To go on: thales-tui resume {folder.id}" if waits else ""))
+    waits = launch.send(folder, command).status == "parked"
+    say(done + (f" To go on: thales-tui resume {folder.handle}" if waits else ""))
 
 
 def investigation(name: str) -> RunFolder:
@@ -48,7 +48,10 @@ def answer(
     criterion: Annotated[list[str] | None, typer.Option(help="With redirect: replace the criteria.")] = None,
     now: Now = False,
 ) -> None:
-    """Answer a run's question. Redirect, prune, escalate and abort work at any time."""
+    """Answer a run's question. Redirect, prune, escalate and abort work at any time.
+
+    A command that waits for approval takes approve, always or refuse.
+    """
     from thales_tui.engine.events import Answer
 
     folder, choice, words = shared.find(name), choice.lower(), words or []
@@ -61,7 +64,7 @@ def answer(
     target = words.pop(0) if words and choice in ("prune", "escalate") else ""
     with shared.typed(" ".join(words), "answer") as text:
         command = Answer(question=question, choice=choice, target=target, text=text, items=criterion or None, now=now)
-        _send(folder, command, f"{choice.upper()} is recorded.")
+        send(folder, command, f"{choice.upper()} is recorded.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -71,7 +74,7 @@ def note(name: shared.RunName, words: Words) -> None:
 
     folder = shared.find(name)
     with shared.typed(" ".join(words), "note") as text:
-        _send(folder, Note(text=text), "The note is recorded.")
+        send(folder, Note(text=text), "The note is recorded.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -79,7 +82,7 @@ def checkpoint(name: shared.RunName) -> None:
     """Ask for a checkpoint."""
     from thales_tui.investigation.events import CheckpointRequested
 
-    _send(investigation(name), CheckpointRequested(), "A checkpoint opens when no agent is in flight.")
+    send(investigation(name), CheckpointRequested(), "A checkpoint opens when no agent is in flight.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -88,7 +91,7 @@ def pause(name: shared.RunName, now: Now = False) -> None:
     from thales_tui.engine.events import Pause
 
     if (folder := shared.find(name)).is_live():
-        _send(folder, Pause(now=now), "Pausing." if now else "It parks when the agents in flight have returned.")
+        send(folder, Pause(now=now), "Pausing." if now else "It parks when the agents in flight have returned.")
     else:
         say(f"{folder.id} is not running.")
 
@@ -98,7 +101,7 @@ def cancel(name: shared.RunName) -> None:
     """End a run with no further call."""
     from thales_tui.engine.events import Cancel
 
-    _send(shared.find(name), Cancel(), "Cancelled.")
+    send(shared.find(name), Cancel(), "Cancelled.")
 
 
 @app.command(rich_help_panel=STEER)
@@ -156,13 +159,13 @@ def ask(
 def _aside(
     folder: RunFolder, command: "Command", outcome: Callable[["Run[Any]"], str | None], options: "Options"
 ) -> None:
-    from thales_tui.catalog.launch import ready, send
+    from thales_tui.catalog import launch
     from thales_tui.cli.headless import serve
 
     # A request that bad settings then left unserved would be paid for, unseen, on the next resume.
-    with suppress(Busy), ready(folder, options, patience=0):
+    with suppress(Busy), launch.ready(folder, options, patience=0):
         pass
-    send(folder, command)
+    launch.send(folder, command)
     out(serve(folder, options, outcome).rstrip("\n"))
 
 

@@ -39,6 +39,8 @@ def run(
     ] = None,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Decides who starts.")] = None,
     option: Annotated[list[str] | None, typer.Option(help="A choice to compare. Each starts as a branch.")] = None,
+    attach: shared.Attach = None,
+    check: Annotated[str, typer.Option(metavar="COMMAND", help="Your test, which the fix must pass.")] = "",
     no_web: Annotated[bool, typer.Option("--no-web", help="Keep agents off the web.")] = False,
     headless: shared.Headless = False,
     wait: shared.Wait = False,
@@ -47,6 +49,7 @@ def run(
     base_url: shared.BaseUrl = None,
     budget: shared.Budget = None,
     token_cap: shared.TokenCap = None,
+    allow: shared.Allow = None,
     trust: shared.Trust = False,
 ) -> None:
     """Start an investigation."""
@@ -55,6 +58,8 @@ def run(
     on_screen = shared.has_terminal() and not (headless or as_json)
     options = shared.options(
         trust,
+        attach,
+        allow=allow or None,
         model=model,
         base_url=base_url,
         budget=budget,
@@ -70,6 +75,7 @@ def run(
             criteria=criterion or [],
             kind=kind and kind.value,
             options=option or [],
+            check=check.strip(),
             confirm=on_screen,
         )
     go_on(folder, options, on_screen=on_screen, wait=wait, as_json=as_json, new=True)
@@ -85,12 +91,31 @@ def resume(
     base_url: shared.BaseUrl = None,
     budget: shared.Budget = None,
     token_cap: shared.TokenCap = None,
+    allow: shared.Allow = None,
     trust: shared.Trust = False,
 ) -> None:
     """Go on with a parked run. No finished call is paid for again."""
-    options = shared.options(trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap)
+    options = shared.options(
+        trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap, allow=allow or None
+    )
     on_screen = shared.has_terminal() and not (headless or as_json)
     go_on(shared.find(name), options, on_screen=on_screen, wait=wait, as_json=as_json)
+
+
+@app.command(rich_help_panel=WORK)
+def demo(
+    folder: Annotated[Path | None, typer.Argument(help="Where to put its project. By default, ./thales-demo.")] = None,
+    headless: shared.Headless = False,
+    wait: shared.Wait = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Watch scripted agents hunt a flaky test, with real commands. No key, no network, about two minutes."""
+    from thales_tui.catalog.demo import start_demo
+
+    started = start_demo(Path.cwd(), folder)
+    shared.say(f"The demo's project is {started.project}. Run further commands on it from there.")
+    on_screen = shared.has_terminal() and not (headless or as_json)
+    go_on(started, shared.options(), on_screen=on_screen, wait=wait, as_json=as_json, new=True)
 
 
 def go_on(
@@ -99,7 +124,7 @@ def go_on(
     if on_screen:
         from thales_tui.ui.app import ThalesApp
 
-        raise typer.Exit(ThalesApp(Path.cwd(), opening=folder, drive=options).show())
+        raise typer.Exit(ThalesApp(folder.project, opening=folder, drive=options).show())
     from thales_tui.cli.headless import drive
 
     raise typer.Exit(drive(folder, options, wait=wait, as_json=as_json, new=new))

@@ -46,6 +46,8 @@ class BriefWriter:
             cached=cached,
             own=[store(text) for text in brief.own],
             continues=call.continues,
+            tree=self._recorder.run.lab.kept.get(call.workspace or "", ""),
+            keep_as=call.keep_as,
             aside=call.aside,
         )
         self._recorder.record(*new.values(), started)

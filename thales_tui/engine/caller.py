@@ -1,9 +1,11 @@
-"""Performing an `AgentCall`: the engine's side of an agent's work."""
+"""Performing a step: the engine's side of an agent's work, and of any other."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
+
+from pydantic import BaseModel
 
 from thales_tui.agents import models, request
 from thales_tui.agents.call import AgentCall, Allowance, Halt
@@ -14,12 +16,17 @@ from thales_tui.agents.loop import Agent
 from thales_tui.agents.models import BYTES_PER_TOKEN, Model
 from thales_tui.agents.service import Service
 from thales_tui.config import Settings
+from thales_tui.engine.asker import Asker
 from thales_tui.engine.briefs import BriefWriter, read_conversation
 from thales_tui.engine.budget import Budget
 from thales_tui.engine.recorder import Recorder
+from thales_tui.engine.steps import Work
 from thales_tui.runs.events import Event
 from thales_tui.tools.base import Context
-from thales_tui.tools.project import Project
+from thales_tui.tools.bench import Bench
+from thales_tui.tools.events import Evidence
+from thales_tui.tools.evidence import citation_faults
+from thales_tui.tools.mcp import McpServers
 
 BRIEF_SHARE = 0.7  # of the model's window
 
@@ -30,18 +37,36 @@ class Caller:
         self._recorder, self._run, self._settings, self._stream = recorder, recorder.run, settings, stream
         self._briefs = BriefWriter(recorder)
         self._budget = Budget(self._run)
-        self._project = Project(recorder.folder.project)
-        self.service = Service(self, settings, self._run.settings)
+        self.asker = Asker(recorder)
+        self._bench = Bench(recorder.folder, self._run.lab, recorder.journal, settings.sandbox, self.record)
+        self._mcp = McpServers(settings.mcp, recorder.folder.project, self._notice)
+        self._service = Service(self, settings, self._run.settings)
 
-    async def perform(self, call: AgentCall) -> None:
-        call = replace(call, web=call.web and self._run.settings.web)
+    async def perform(self, work: Work) -> None:
+        if work.workspace is not None and (warning := await self._bench.ensure_base()):
+            self._notice(warning)
+        if isinstance(work, AgentCall):
+            return await self._call(work)
+        tree = (
+            await self._bench.restore(self._run.lab.kept.get(work.workspace, "")) if work.workspace is not None else ""
+        )
+        return self.record(await work.action(Context(self._bench, tree, self.asker.asking(work.key, work.key))))
+
+    async def close(self) -> None:
+        await self._service.close()
+        await self._mcp.close()
+        self._bench.close()
+
+    async def _call(self, call: AgentCall) -> None:
+        tools = [*call.tools, *(await self._mcp.tools() if call.mcp else ())]
+        call = replace(call, web=call.web and self._run.settings.web, tools=tools)
         afresh = False
         while True:
             model = self._model(call.role)
             self._notice_limits(call, model)
             talk = self._open(call, model, afresh)
             try:
-                return await Agent(call, talk, model, self._settings.max_turns, self.service, self).work()
+                return await Agent(call, talk, model, self._settings.max_turns, self._service, self).work()
             except TooLong as error:
                 # Our estimate of the window or of the brief was off. Brief again, for a smaller one.
                 sent = talk.measured + talk.unmeasured // BYTES_PER_TOKEN
@@ -87,9 +112,12 @@ class Caller:
     def _notice_limits(self, call: AgentCall, model: Model) -> None:
         if model.rates is None:
             cap = self._run.settings.token_cap
-            self.record(Noticed(text=f"The price of {model.name} is unknown, so the run is capped at {cap:,} tokens."))
+            self._notice(f"The price of {model.name} is unknown, so the run is capped at {cap:,} tokens.")
         if call.web and not model.is_claude:
-            self.record(Noticed(text=f"{model.name} has no web search, so agents work without it."))
+            self._notice(f"{model.name} has no web search, so agents work without it.")
+
+    def _notice(self, text: str) -> None:
+        self.record(Noticed(text=text))
 
     def record(self, *events: Event) -> None:
         news = [event for event in events if not (isinstance(event, Noticed) and event.text in self._run.notices)]
@@ -99,8 +127,18 @@ class Caller:
     def stream(self, fragment: Fragment) -> None:
         self._stream(fragment)
 
-    def context(self, call: AgentCall) -> Context:
-        return Context(self._project)
+    async def context(self, call: AgentCall, use: str, starts: int) -> Context:
+        known = self._run.calls.by_key[call.key]
+        tree = await self._bench.restore(known.tree or known.start.tree) if call.workspace is not None else ""
+        # A server may use a tool call's id again, so an approval is tied to the turn as well.
+        ask = self.asker.asking(call.key, f"{call.key}:{known.turn_seq}:{use}")
+        return Context(self._bench, tree, ask, starts, takes_pdf=self._model(call.role).is_claude)
+
+    def numbered(self, evidence: Evidence | None) -> Evidence | None:
+        return evidence and self._run.lab.numbered(evidence)
+
+    def citation_faults(self, result: BaseModel) -> list[str]:
+        return list(citation_faults(result, self._run.lab, self._recorder.journal))
 
     @asynccontextmanager
     async def reserve(self, call: AgentCall, model: Model, prompt: int) -> AsyncIterator[Allowance]:

@@ -35,6 +35,8 @@ class Call:
     status: Literal["running", "finished", "failed", "stopped"] = "running"
     failure: agent.CallFailed | None = None
     retry: agent.RequestFailed | None = None  # the wait that began at `latest`
+    tree: str = ""  # its copy of the project, once it has changed it
+    turn_seq: int = 0  # of its latest turn
     tools_used: int = 0
     usd: float = 0
 
@@ -72,6 +74,7 @@ class Calls:
         call.latest, call.retry = record.time, None
         match event:
             case agent.TurnFinished():
+                call.turn_seq = record.seq
                 self._charge(call, event.turn.charge)
             case agent.CallFinished():
                 self._charge(call, event.turn.charge)
@@ -81,6 +84,8 @@ class Calls:
                 call.retry = event if event.wait is not None else None
             case agent.ToolStarted():
                 call.tools_used += 1
+            case agent.ToolFinished():
+                call.tree = event.tree or call.tree
             case agent.CallResumed():
                 call.status, call.failure = "running", None
             case agent.CallFailed():

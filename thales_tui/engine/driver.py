@@ -12,8 +12,9 @@ from thales_tui.config import Settings
 from thales_tui.engine import events
 from thales_tui.engine.caller import Caller
 from thales_tui.engine.recorder import Recorder
-from thales_tui.engine.steps import Emit
+from thales_tui.engine.steps import Emit, Perform, Work
 from thales_tui.errors import UserError
+from thales_tui.tools.base import ToolError
 
 POLL_SECONDS = 0.1
 POLLS_PER_FILE_CHECK = 50
@@ -57,7 +58,7 @@ class Engine:
             raise
         finally:
             await self._stop(*self._tasks)
-            await self._caller.service.close()
+            await self._caller.close()
             if self.run.status == "running":
                 self._recorder.record(events.Parked(reason=stopped_by))
 
@@ -69,11 +70,13 @@ class Engine:
                 self._tasks.pop(key).result()
             self._recorder.write_files()
             steps = run.protocol.decide(run)
-            calls = {step.key: step for step in steps if isinstance(step, AgentCall) and self._in_scope(step)}
+            calls = {step.key: step for step in steps if isinstance(step, Work) and self._in_scope(step)}
             if run.pause and run.pause.now:
                 calls = {}
             if unwanted := self._tasks.keys() - calls.keys():
                 await self._stop(*unwanted)
+                if not run.pause:
+                    self._caller.asker.withdraw(unwanted)
                 continue
             emit = next((step for step in steps if isinstance(step, Emit)), None)
             if emit is None or not self._may_emit(emit):
@@ -83,23 +86,30 @@ class Engine:
             if key not in self._tasks and self._may_start(call):
                 self._tasks[key] = asyncio.create_task(self._perform(call))
                 self._tasks[key].add_done_callback(lambda task: self._changed.set())
+        if self._is_only_asking():
+            await self._stop(*self._tasks)
         if self._tasks:
             return True
         if run.status == "running" and (reason := self._reason_to_park()):
             self._recorder.record(events.Parked(reason=reason))
         return run.status == "running"
 
-    def _in_scope(self, call: AgentCall) -> bool:
-        return call.aside or self.run.status == "running"
+    def _is_only_asking(self) -> bool:
+        """Every step waits on the user, and we are not to wait with them."""
+        held_up = not self.wait or self.run.pause is not None
+        return held_up and bool(self._tasks) and self._tasks.keys() <= self._caller.asker.held_up()
+
+    def _in_scope(self, work: Work) -> bool:
+        return self.run.status == "running" or (isinstance(work, AgentCall) and work.aside)
 
     def _may_emit(self, emit: Emit) -> bool:
         stops = isinstance(emit.event, events.Parked | events.Ended)
         return self.run.status == "running" and not (stops and self._tasks)
 
-    def _may_start(self, call: AgentCall) -> bool:
+    def _may_start(self, call: Work) -> bool:
         if self.run.pause or self._caller.halt:
             return False
-        return call.aside or call.uses_reserve or not self.run.out_of_budget
+        return isinstance(call, Perform) or call.aside or call.uses_reserve or not self.run.out_of_budget
 
     def _reason_to_park(self) -> str | None:
         """Why nothing is under way, or None if we are to wait for an answer."""
@@ -125,16 +135,19 @@ class Engine:
             self._recorder.write_summary()
             if (polls := polls + 1) % POLLS_PER_FILE_CHECK == 0:
                 self._recorder.restore_edited_files()
-            if not (self.wait or self._tasks):
+            if not (self.wait or self._tasks) or self._is_only_asking():
                 return
 
-    async def _perform(self, call: AgentCall) -> None:
+    async def _perform(self, call: Work) -> None:
         record = self._recorder.record
         try:
             await self._caller.perform(call)
         except Failed as failure:
             record(CallFailed(key=call.key, reason=str(failure), resumable=failure.resumable))
-        except (OutOfBudget, Halt, UserError) as error:
+        except (OutOfBudget, Halt, UserError, ToolError) as error:
+            if isinstance(call, Perform):
+                self._caller.halt = str(error)
+                return
             reason = self._caller.shortfall(call) if isinstance(error, OutOfBudget) else str(error)
             if call.aside:
                 record(CallFailed(key=call.key, reason=reason.rstrip("."), resumable=True))

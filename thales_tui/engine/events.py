@@ -16,6 +16,8 @@ class RunStarted(Event):
     format: int
     protocol: str
     title: str
+    nonce: str = ""  # by which the machine that started it knows it as its own
+    script: str = ""  # the play that stands in for a model, if one does
     settings: RunSettings
 
 
@@ -54,6 +56,7 @@ class QuestionOpened(Event):
     title: str
     body: str = ""
     choices: list[str]
+    about: str = ""  # for a command's approval: the prefix that "always" allows
 
 
 class QuestionWithdrawn(Event):
@@ -102,6 +105,14 @@ class Pause(Command):
 
 class Cancel(Command):
     tag = "cancel"
+
+
+class Strike(Command):
+    """Withdraws a piece of evidence."""
+
+    tag = "strike"
+    evidence: str
+    reason: str
 
 
 class CommandRefused(Event):

@@ -70,7 +70,7 @@ class Recorder(Generic[S]):
     def write_files(self) -> None:
         if self._mirrored < self.run.seq:
             since, self._mirrored = self._mirrored, self.run.seq
-            self._write(self.run.protocol.files(self.run, since))
+            self._write(self.run.files(since))
 
     def restore_edited_files(self) -> None:
         self._write(self._mirror.edited())

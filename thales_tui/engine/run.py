@@ -18,8 +18,11 @@ from thales_tui.runs.events import Record, Vocabulary
 from thales_tui.runs.folder import RunFolder
 from thales_tui.runs.journal import Damaged, Journal
 from thales_tui.runs.mirror import Files
+from thales_tui.tools import events as tool_events
+from thales_tui.tools.lab import Lab
 
 S = TypeVar("S")
+SCRIPTED = "The agents' words are scripted, and model-written; their commands really ran, and nothing was billed."
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,11 @@ class Protocol(Generic[S]):
     describe: Callable[["Run[S]"], dict[str, Any]]  # its part of the summary
     # The role of a last call that the budget must always cover, and the bytes of its brief.
     reserve: Callable[["Run[S]"], tuple[str, int] | None] = lambda run: None
+    risks: Callable[["Run[S]"], list[str]] = lambda run: []  # the programs that it would run, in words
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary([agent, events, self.own_events])
+        return Vocabulary([tool_events, agent, events, self.own_events])
 
     def load(self, folder: RunFolder) -> tuple["Run[S]", Journal]:
         run, journal = Run.new(self), Journal(folder.journal, self.vocabulary)
@@ -56,6 +60,8 @@ class Run(Generic[S]):
     protocol: Protocol[S]
     state: S
     title: str = ""
+    nonce: str = ""
+    script: str = ""
     settings: RunSettings = field(default_factory=RunSettings)
     status: Literal["running", "parked"] | events.Ending = "parked"
     reason: str = "Not started yet."
@@ -64,6 +70,7 @@ class Run(Generic[S]):
     time: datetime = datetime.min
     seconds: float = 0  # spent with agents at work
     calls: Calls = field(default_factory=Calls)
+    lab: Lab = field(default_factory=Lab)
     failures: dict[str, str] = field(default_factory=dict)  # since the last resume, which tries them again
     questions: dict[str, events.QuestionOpened] = field(default_factory=dict)
     answers: dict[str, events.Answer] = field(default_factory=dict)  # by question
@@ -111,6 +118,7 @@ class Run(Generic[S]):
         if isinstance(event, agent.TextStored):
             self.calls.texts[event.hash] = record.offset
             return
+        self.lab.apply(record)
         if isinstance(event, agent.CallEvent):
             self.calls.apply(record, event)
             self._apply_call(event)
@@ -123,7 +131,9 @@ class Run(Generic[S]):
 
     def _apply_call(self, event: agent.CallEvent) -> None:
         role = call.start.role if (call := self.calls.by_key.get(event.key)) else event.key
-        if isinstance(event, agent.CallFailed):
+        if call and isinstance(event, agent.CallFinished) and (name := call.start.keep_as):
+            self.lab.kept[name], self.lab.kept_at[name] = call.tree or call.start.tree, self.seq
+        elif isinstance(event, agent.CallFailed):
             self.failures[event.key] = event.reason
             self.progress.append(f"  {role} failed: {event.reason}")
         elif isinstance(event, agent.RequestFailed) and event.wait is not None:
@@ -133,12 +143,15 @@ class Run(Generic[S]):
         match command:
             case events.Answer():
                 if command.question is not None:
-                    del self.questions[command.question]
+                    about = self.questions.pop(command.question).about
                     self.answers[command.question] = command
+                    self.lab.allowed += [about] * (command.choice == "always")
                 if self.status != "running" and not self.questions:
                     self.status, self.reason = "parked", "Your answer is recorded."
             case events.Pause() if self.status == "running":
                 self.pause = command
+            case events.Strike():
+                self.lab.struck[command.evidence] = command.reason
             case events.Cancel():
                 self._stop("cancelled", "You cancelled it.")
 
@@ -146,8 +159,10 @@ class Run(Generic[S]):
         match event := record.event:
             case events.RunStarted():
                 self.title, self.settings, self.began = event.title, event.settings, record.time
+                self.nonce, self.script, self.lab.allowed = event.nonce, event.script, list(event.settings.allow)
             case events.SettingsChanged():
                 self.settings, self.out_of_budget = event.settings, False
+                self.lab.allowed += event.settings.allow
             case events.Resumed():
                 self.status, self.reason, self.pause, self.out_of_budget = "running", "", None, False
                 self.failures.clear()
@@ -193,11 +208,29 @@ class Run(Generic[S]):
                 raise UserError("That question is no longer open, so this answer was not recorded.")
             if command.choice not in question.choices:
                 raise UserError(f"The open question takes one of: {', '.join(question.choices)}.")
-        if isinstance(command, events.Pause | events.Cancel):
+        if isinstance(command, events.Strike):
+            if command.evidence not in self.lab.evidence or command.evidence in self.lab.struck:
+                raise UserError(f"{command.evidence} is not standing evidence of this run. Give an id such as E7.")
+            if not command.reason.strip():
+                raise UserError("Say why it is struck: the agents are told.")
+        elif isinstance(command, events.Pause | events.Cancel):
             if self.ended:
                 raise UserError(f"The run has already ended ({self.status}).")
         else:
             self.protocol.admit(self, command)
+
+    def files(self, since: int) -> Files:
+        changed = [name for name, seq in self.lab.kept_at.items() if seq > since]
+        patches = {f"patches/{name}.patch": [patch] if (patch := self.lab.patch_of(name)) else None for name in changed}
+        return {**self.protocol.files(self, since), **patches}
+
+    def risks(self) -> list[str]:
+        """What going on would run on the word of the journal alone. It matters if a stranger wrote that."""
+        unfinished = any(call.status != "finished" and len(call.offsets) > 1 for call in self.calls.by_key.values())
+        approved = self.lab.allowed or any(":" in question for question in (*self.answers, *self.questions))
+        risks = ["finish tool calls that its agents had begun"] * unfinished
+        risks += ["run commands that were approved elsewhere"] * bool(approved)
+        return risks + self.protocol.risks(self)
 
     def summary(self) -> dict[str, Any]:
         waiting = next(iter(self.questions.values()), None)
@@ -211,6 +244,7 @@ class Run(Generic[S]):
             "budget_usd": self.settings.budget,
             "unpriced_tokens": self.calls.spent.unpriced_tokens,
             "model": self.settings.model,
+            "scripted": bool(self.script),
             "created": self.began.isoformat(timespec="milliseconds"),
             "updated": self.time.isoformat(timespec="milliseconds"),
             **self.protocol.describe(self),

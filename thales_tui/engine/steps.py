@@ -1,9 +1,11 @@
 """What a protocol's `decide` can ask of the engine."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from thales_tui.agents.call import AgentCall
 from thales_tui.runs.events import Event
+from thales_tui.tools.base import Context
 
 
 @dataclass(frozen=True)
@@ -13,4 +15,17 @@ class Emit:
     event: Event
 
 
-Step = AgentCall | Emit
+@dataclass(frozen=True)
+class Perform:
+    """Do something in the world, and journal the event that tells how it went.
+
+    It is done again if the run stops first. An action that is not safe to repeat must see to that itself.
+    """
+
+    key: str
+    action: Callable[[Context], Awaitable[Event]]
+    workspace: str | None = None
+
+
+Work = AgentCall | Perform
+Step = Work | Emit

@@ -35,7 +35,7 @@ def _faults(state: Investigation, spawn: Spawn | None, result: Result) -> Iterat
 
 def _dangling(state: Investigation, names: list[str]) -> Iterator[str]:
     for name in references.unresolved(state, names):
-        yield f"the reference {name!r} names nothing in the ledger; write one such as branch-1 or cycle 2"
+        yield f"the reference {name!r} names nothing in the ledger, or was struck; write one such as E1 or branch-1"
 
 
 def _synthesizer(spawn: Spawn, result: results.Synthesizer) -> Iterator[str]:

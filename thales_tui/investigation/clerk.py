@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from pydantic import BaseModel
+
 from thales_tui.investigation.events import Phase
 from thales_tui.investigation.ledger import wording
 from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, TASK
@@ -11,6 +13,7 @@ from thales_tui.investigation.ledger.files import HISTORY, NOTES
 from thales_tui.investigation.results import Level, OpenQuestion
 from thales_tui.investigation.state import Branch, Investigation, Ruling
 from thales_tui.text import one_line, quoted
+from thales_tui.tools.evidence import EVIDENCE_ID
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,9 @@ class Clerk:
 
     def log(self, text: str) -> None:
         self.state.book.append(LOG, self.state.cycle, text)
+
+    def sections(self, role: str, result: BaseModel) -> str:
+        return wording.sections(role, result, 4, self.state.lab)
 
     def pivot(self, text: str) -> None:
         self.state.pivots.append((self.state.cycle, text))
@@ -65,8 +71,10 @@ class Clerk:
         state = self.state
         ruling_id = branch_id or state.issue("R")
         line = self.list_entry(file, subject, reason if branch_id else f"{reason} ({ruling_id})", sure)
+        # A verdict that names no evidence is taken to rest on the attacks that landed.
+        evidence = EVIDENCE_ID.findall(reason) or (state.branches[branch_id].wounded_by if branch_id else [])
         earlier = state.rulings.pop(ruling_id, None)
-        state.rulings[ruling_id] = Ruling(ruling_id, file, line.strip(), one_line(subject))
+        state.rulings[ruling_id] = Ruling(ruling_id, file, line.strip(), one_line(subject), evidence)
         if earlier:
             state.rulings[ruling_id].reaffirmed_in = earlier.reaffirmed_in
 

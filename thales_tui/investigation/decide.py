@@ -4,6 +4,7 @@ from thales_tui.engine.events import Ended, Parked, QuestionOpened, QuestionWith
 from thales_tui.engine.run import Run
 from thales_tui.engine.steps import Emit, Step
 from thales_tui.investigation import checkpoint, gates, roles, stalls
+from thales_tui.investigation.acceptance import check_step
 from thales_tui.investigation.events import CycleClosed, CyclePlanned, Spawn
 from thales_tui.investigation.ledger.wording import bullets
 from thales_tui.investigation.planner import plan
@@ -24,6 +25,8 @@ def _main_line(run: Run[Investigation]) -> list[Step]:
     cycle = state.open_cycle
     spawns = _outstanding(run, cycle) if cycle else []
     # An abort lets a finished cycle be logged, but is not held up by one that gave nothing.
+    if (orphan := _orphaned_question(run, spawns)) is not None:
+        return [Emit(QuestionWithdrawn(id=orphan))]
     if cycle and not spawns and not run.in_flight and (cycle.outcomes or not state.ending):
         return [_close(run, cycle)]
     if state.ending:
@@ -33,7 +36,8 @@ def _main_line(run: Run[Investigation]) -> list[Step]:
     if run.out_of_budget and not any(key.startswith(f"{state.cycle}.") for key in run.in_flight):
         return [run.or_park(roles.deliverer(run, "budget"))] if state.undelivered_results else []
     if not run.in_flight:
-        if run.questions or run.pause:
+        # An agent's own question, such as an approval, is put again by the agent.
+        if run.pause or any(question.kind != "step" for question in run.questions.values()):
             return []
         if state.checkpoint_due and state.stage == "cycles":
             return [Emit(checkpoint.question(run))]
@@ -42,8 +46,17 @@ def _main_line(run: Run[Investigation]) -> list[Step]:
     return [_begin(run)]
 
 
+def _orphaned_question(run: Run[Investigation], spawns: list[Spawn]) -> str | None:
+    """A question from an agent whose branch was pruned while the run was parked."""
+    asking = tuple(f"{spawn.key}:" for spawn in spawns)
+    orphans = (q.id for q in run.questions.values() if q.kind == "step" and not q.id.startswith(asking))
+    return None if run.in_flight else next(orphans, None)
+
+
 def _begin(run: Run[Investigation]) -> Step:
     state = run.state
+    if state.check and not state.checks:
+        return check_step(state)
     if state.stage == "intake":
         return run.or_park(roles.intake(run))
     if state.stage == "confirm":
@@ -76,6 +89,8 @@ def _close(run: Run[Investigation], cycle: Cycle) -> Step:
     if not cycle.is_judge:
         return Emit(CycleClosed(failed=failed, signals=stalls.signals(state, bool(failed))))
     status, converged, reason = state.verdicts[-1].ruling.status, gates.has_converged(state), ""
+    if converged and state.check and cycle.number not in state.checks:
+        return check_step(state)
     if status in _CALL_THE_USER:
         reason = f"the Judge says: {status}"
     elif cycle.number % CHECKPOINT_EVERY == 0 and not converged:

@@ -5,6 +5,7 @@ from typing import Literal
 from thales_tui.engine.events import Answer, Command
 from thales_tui.investigation.results import Kind
 from thales_tui.runs.events import Event, Frozen
+from thales_tui.tools.events import Evidence, Observation
 
 Phase = Literal["explore", "exploit"]
 
@@ -17,7 +18,16 @@ class TaskSet(Event):
     criteria: list[str] = []
     kind: Kind | None = None
     options: list[str] = []
+    check: str = ""
     confirm: bool = False
+
+
+class Checked(Observation):
+    """The user's check has run: on a `branch`, or on the untouched project."""
+
+    tag = "checked"
+    evidence: Evidence
+    branch: str = ""
 
 
 class Spawn(Frozen):

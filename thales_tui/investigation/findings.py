@@ -11,6 +11,7 @@ from thales_tui.investigation.ledger import wording
 from thales_tui.investigation.ledger.book import DEAD_ENDS, QUESTIONS, RULED_OUT
 from thales_tui.investigation.state import Branch, Criterion, Flaw, Verdict
 from thales_tui.text import one_line, plural
+from thales_tui.tools.evidence import cited_ids
 
 GIST = 160  # characters of a finding that the cycle's summary carries
 
@@ -32,7 +33,7 @@ def _summarise(clerk: Clerk, subject: str, text: str) -> None:
 def _opened(clerk: Clerk, spawn: Spawn, result: results.Opener, level: results.Level = "low") -> Branch:
     assert spawn.opens
     branch = clerk.open_branch(spawn.opens, result.branch_name, result.branch_claim, spawn.role, level)
-    body = wording.sections(spawn.role, result, 4)
+    body = clerk.sections(spawn.role, result)
     clerk.add_evidence(branch, f"- Creator: thales-{spawn.role}\n- Findings:\n\n{body}")
     _summarise(clerk, branch.id, f"opened; {one_line(branch.claim, GIST)}")
     return branch
@@ -42,7 +43,7 @@ def _prober(clerk: Clerk, spawn: Spawn, result: results.Prober) -> str:
     state = clerk.state
     if spawn.target:
         branch = state.branches[spawn.target]
-        clerk.add_evidence(branch, f"- Prober on this branch:\n\n{wording.sections('prober', result, 4)}")
+        clerk.add_evidence(branch, f"- Prober on this branch:\n\n{clerk.sections('prober', result)}")
         _summarise(clerk, branch.id, f"probed, {result.confidence}; {one_line(result.findings, GIST)}")
     else:
         branch = _opened(clerk, spawn, result, "low" if result.confidence == "low" else "med")
@@ -52,7 +53,7 @@ def _prober(clerk: Clerk, spawn: Spawn, result: results.Prober) -> str:
     branch.sub_questions = [one_line(question.question) for question in result.open_sub_questions]
     state.cycles[-1].go_further.append(result.should_branch_further)
     for ruling in result.ruled_out:
-        clerk.rule_out(RULED_OUT, ruling.claim, ruling.reason, ruling.confidence)
+        clerk.rule_out(RULED_OUT, ruling.claim, ruling.reason + wording.cited(ruling.citations), ruling.confidence)
     clerk.raise_questions(result.open_sub_questions, result.confidence)
     return result.confidence if spawn.target else f"opened {branch.id}"
 
@@ -61,11 +62,12 @@ def _challenger(clerk: Clerk, spawn: Spawn, result: results.Challenger) -> str:
     if not spawn.target:
         return f"opened {_opened(clerk, spawn, result).id}"
     branch = clerk.state.branches[spawn.target]
-    body = wording.sections("challenger", result, 4)
+    body = clerk.sections("challenger", result)
     clerk.add_evidence(branch, f"- Challenger attacked:\n\n{body}\n\n- Verdict: {result.verdict}")
     branch.attacks.append((clerk.state.cycle, result.verdict))
     weakened = result.verdict == "weakened"
     branch.objection = one_line(result.strongest_objection) if weakened else ""
+    branch.wounded_by = sorted({*branch.wounded_by, *cited_ids(result)}) if weakened else []
     clerk.state.moved |= weakened
     _summarise(clerk, branch.id, f"{result.verdict}; {one_line(result.strongest_objection, GIST)}")
     return result.verdict.partition("-")[0]
@@ -81,7 +83,7 @@ def _reviver(clerk: Clerk, spawn: Spawn, result: results.Reviver) -> str:
     state = clerk.state
     assert spawn.target
     ruling, branch = state.rulings[spawn.target], state.branches.get(spawn.target)
-    body = wording.sections("reviver", result, 4)
+    body = clerk.sections("reviver", result)
     if branch:
         clerk.add_evidence(branch, f"- Reviver re-examined:\n\n{body}")
     else:
@@ -112,13 +114,13 @@ def _critic(clerk: Clerk, spawn: Spawn, result: results.Critic) -> str:
     state.alternatives += [one_line(alternative) for alternative in result.missing_alternatives]
     state.criticised_in = state.cycle
     ids = f" new flaws, in order: {', '.join(raised)}" if raised else ""
-    clerk.log(f"\n**Critic:**{ids}\n\n{wording.sections('critic', result, 4)}\n")
+    clerk.log(f"\n**Critic:**{ids}\n\n{clerk.sections('critic', result)}\n")
     _summarise(clerk, "critic", found := plural(len(result.logical_flaws), "flaw"))
     return found
 
 
 def _synthesizer(clerk: Clerk, spawn: Spawn, result: results.Synthesizer) -> str:
-    state, body = clerk.state, wording.sections("synthesizer", result, 4)
+    state, body = clerk.state, clerk.sections("synthesizer", result)
     clerk.raise_questions(result.new_open_questions, result.confidence or "med")
     if result.merge_impossible:
         state.cycles[-1].merge_impossible = True

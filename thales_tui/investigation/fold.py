@@ -3,8 +3,8 @@
 from typing import cast
 
 from thales_tui.agents.events import CallFailed, CallFinished
-from thales_tui.engine.events import Answer, Note, QuestionOpened
-from thales_tui.engine.run import Run
+from thales_tui.engine.events import Answer, Note, QuestionOpened, Strike
+from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.investigation import events, results, stalls
 from thales_tui.investigation.clerk import Clerk
 from thales_tui.investigation.findings import take_result
@@ -14,17 +14,21 @@ from thales_tui.investigation.ledger.files import HISTORY, TITLES, task_statemen
 from thales_tui.investigation.planner import ESCALATED, next_is_judge
 from thales_tui.investigation.state import Criterion, Cycle, Delivery, FollowUp, Investigation, Trigger
 from thales_tui.investigation.steering import steer
+from thales_tui.investigation.strikes import strike
 from thales_tui.runs.events import Record
-from thales_tui.text import one_line, plural
+from thales_tui.text import code_span, one_line, plural
+from thales_tui.tools.patches import changed_tests
 
 
 def apply(run: Run[Investigation], record: Record) -> None:
     state = run.state
-    state.book.seq = record.seq
+    state.book.seq, state.lab = record.seq, run.lab
     clerk = Clerk(state, record.time)
     match event := record.event:
         case events.TaskSet():
             _set_task(clerk, event)
+            if run.script:
+                clerk.log(wording.remark("Scripted", SCRIPTED))
         case events.CyclePlanned():
             _plan_cycle(run, clerk, event)
         case events.CycleClosed():
@@ -41,6 +45,10 @@ def apply(run: Run[Investigation], record: Record) -> None:
             state.checkpoint_due = ""
         case Answer() | Note():
             _take_steering(run, clerk, event)
+        case Strike():
+            state.steering.append(event)
+        case events.Checked():
+            _take_check(run, clerk, event)
         case events.CheckpointRequested() if not any(q.kind == "checkpoint" for q in run.questions.values()):
             state.checkpoint_due = state.checkpoint_due or "you asked for it"
         case events.DeliveryRequested():
@@ -48,14 +56,30 @@ def apply(run: Run[Investigation], record: Record) -> None:
         case events.FollowUpAsked():
             state.follow_ups[f"ask-{event.id}"] = FollowUp(event.text)
     while state.steering and not run.in_flight:
-        steer(clerk, state.steering.pop(0))
+        _steer(run, clerk, state.steering.pop(0))
+
+
+def _steer(run: Run[Investigation], clerk: Clerk, command: Answer | Note | Strike) -> None:
+    if isinstance(command, Strike):
+        strike(run, clerk, command)
+    else:
+        steer(clerk, command)
+
+
+def _take_check(run: Run[Investigation], clerk: Clerk, event: events.Checked) -> None:
+    state, evidence = run.state, event.evidence
+    state.checks[state.cycle] = evidence
+    where = event.branch or "the untouched project"
+    outcome = f"{'passes' if evidence.exit_status == 0 else 'fails'} on {where} [{evidence.id}]"
+    clerk.log(wording.remark("Check", f"{code_span(state.check)} {outcome}"))
+    run.progress.append(f"  your check {outcome}")
 
 
 def _set_task(clerk: Clerk, event: events.TaskSet) -> None:
     state = clerk.state
     state.task, state.confirm, state.stage = event.task, event.confirm, "intake"
-    state.kind_given = event.kind is not None
-    _frame(state, event.criteria, event.kind or "research", event.options)
+    state.kind_given, state.check = bool(event.kind or event.check), event.check
+    _frame(state, event.criteria, event.kind or ("coding" if event.check else "research"), event.options)
     state.book.write(HISTORY, f"- {wording.stamp(clerk.time)} | init | explore\n")
     for file, title in TITLES.items():
         state.book.write(file, title)
@@ -93,7 +117,7 @@ def _take_steering(run: Run[Investigation], clerk: Clerk, command: Answer | Note
     elif isinstance(command, Answer) and command.choice == "abort" and command.now:
         # What was said earlier applies first, or a waiting redirect would undo the abort.
         for each in [*state.steering, command]:
-            steer(clerk, each)
+            _steer(run, clerk, each)
         state.steering.clear()
     elif question in (None, "criteria") or (state.checkpoints and question == state.checkpoints[-1][1]):
         state.steering.append(command)
@@ -168,8 +192,9 @@ def _next_action(state: Investigation) -> str:
 
 def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> None:
     state = run.state
-    text = wording.delivery_file(state.cycle, _covering_note(run, trigger, result), result)
-    state.deliveries.append(Delivery(cycle=state.cycle, trigger=trigger, result=result, text=text))
+    note = _covering_note(run, trigger, result)
+    text = wording.delivery_file(state.cycle, note, result, run.lab)
+    state.deliveries.append(Delivery(cycle=state.cycle, trigger=trigger, note=note, result=result, text=text))
     state.book.touch(DELIVERY)
     state.delivery_requested, state.undelivered_results = False, 0
     state.ending_delivered |= trigger == state.ending
@@ -185,10 +210,14 @@ def _covering_note(run: Run[Investigation], trigger: Trigger, result: results.De
         "request": "Delivered on request" + ", before convergence" * (state.ending != "converged"),
     }[trigger]
     caveats = {"answered": [], "tie": ["the outcome is a tie"], "unknown": ["no answer was found"]}[result.outcome]
+    if state.front_runner and (tests := changed_tests(run.lab.patch_of(state.front_runner.id))):
+        caveats.append(f"the patch of {state.front_runner.id} changes tests ({one_line(', '.join(tests), 200)})")
     unlogged = state.open_cycle.spawns if state.open_cycle else []
     if failed := state.failed_spawns + sum(spawn.key in run.failures for spawn in unlogged):
         caveats.append(f"{plural(failed, 'spawn')} failed and left no finding")
     return (
         f"{plural(state.cycle, 'cycle')} and {plural(len(state.branches), 'branch', 'branches')} "
         f"({len(state.active)} active), in the {state.phase} phase. {'; '.join([occasion, *caveats])}."
+        + f" {SCRIPTED}"
+        * bool(run.script)
     )

@@ -6,6 +6,7 @@ from thales_tui.investigation.state import Investigation
 
 NOT_IN_EXPLOIT = "no evidence cycle has run in exploit under this leader"
 NOT_ATTACKED = "the leader has not survived an attack since it was last weakened"
+CHECK_FAILS = "the user's check fails on the leader's patch"
 
 
 def phase_after_verdict(state: Investigation) -> Phase | None:
@@ -45,4 +46,6 @@ def _unmet_for_convergence(state: Investigation) -> list[str]:
             failed.append(f"criterion {number} is open")
         elif not criterion.references or references.unresolved(state, criterion.references):
             failed.append(f"criterion {number} has no standing reference")
+    if (checked := state.checks.get(state.cycle)) and checked.exit_status != 0:
+        failed.append(f"{CHECK_FAILS} [{checked.id}]")
     return failed

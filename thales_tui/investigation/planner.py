@@ -82,6 +82,9 @@ def _for_the_user(state: Investigation) -> Iterator[Candidate]:
     for index, direction in enumerate(state.redirects):
         question = f"What is the strongest testable claim in the user's new direction, “{one_line(direction, 300)}”?"
         yield Candidate("prober", "the user redirected", question=question, serves=f"redirect {index}")
+    for dead_end, struck in state.second_looks:
+        question = f"Does the case against {dead_end} still stand without {struck}, which the user struck?"
+        yield Candidate("reviver", "the user struck its evidence", dead_end, question, serves=f"{dead_end} {struck}")
     for branch in state.active:
         if branch.escalated:
             yield Candidate("prober", ESCALATED, branch.id)

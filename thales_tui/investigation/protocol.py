@@ -52,5 +52,6 @@ PROTOCOL = Protocol(
     admit=admit,
     files=lambda run, since: changed_files(run.state, since),
     describe=describe,
+    risks=lambda run: [f"run {run.state.check!r} as its check"] * bool(run.state.check),
     reserve=lambda run: ("deliverer", run.state.book.characters + _BRIEF_MARGIN),
 )

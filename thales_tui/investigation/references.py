@@ -20,6 +20,8 @@ def unresolved(state: Investigation, references: Iterable[str]) -> list[str]:
 def _exists(state: Investigation, name: str) -> bool:
     if name.startswith("judge-"):
         return f"verdicts/{name}" in state.book.pieces
+    if name.startswith("E"):
+        return name in state.lab.evidence and name not in state.lab.struck
     kind, number = name.rstrip("0123456789").rstrip("- "), int(re.split(r"\D", name)[-1])
     if kind.lower() == "branch":
         return f"branch-{number}" in state.branches

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from thales_tui.agents.results import Lower, Result, Text, Upper
+from thales_tui.tools.evidence import Citation
 
 Level = Literal["low", "med", "high"]
 Kind = Literal["research", "coding"]
@@ -16,7 +17,7 @@ Spawnable = Literal["prober", "challenger", "bridger", "reviver", "critic", "syn
 Confidence = Annotated[Level, Lower]
 BranchId = Annotated[str, Lower, Field(description="Such as `branch-2`.")]
 References = Annotated[
-    list[Text], Field(description="Places in the ledger, one each: `branch-2`, `cycle 5`, `R1`, `Q3`.")
+    list[Text], Field(description="Places in the ledger, one each: `E7`, `branch-2`, `cycle 5`, `R1`.")
 ]
 
 
@@ -26,7 +27,16 @@ class Intake(Result):
     options: list[Text] = Field([], description="Alternatives that the task itself names. Else empty.")
 
 
-class Opener(Result):
+class Claim(Result):
+    claim: Text = Field(description="One fact, in one sentence.")
+    citations: list[Citation] = Field([], description="With none, it is marked unsupported.")
+
+
+class Evidenced(Result):
+    claims: list[Claim] = Field([], description="The facts that your result rests on, each with its evidence.")
+
+
+class Opener(Evidenced):
     branch_name: str = Field("", description="Only when you open a branch: its name, in two to five words.")
     branch_claim: str = Field("", description="Only when you open a branch: its claim, in one sentence.")
 
@@ -34,6 +44,7 @@ class Opener(Result):
 class RuledOut(Result):
     claim: Text
     reason: Text = Field(description="The evidence against it.")
+    citations: list[Citation] = []
     confidence: Confidence
 
 
@@ -67,7 +78,7 @@ class Bridger(Opener):
     disanalogies: Text = Field(description="Where exactly the analogy breaks.")
 
 
-class Reviver(Result):
+class Reviver(Evidenced):
     original_ruling: Text = Field(description="The entry, quoted.")
     new_evidence: Text
     revised_verdict: Annotated[Literal["FLIP", "REAFFIRM", "REAFFIRM_WITH_CAVEAT"], Upper]
@@ -92,7 +103,7 @@ class BranchRuling(Result):
     branch: BranchId
     confidence: Confidence
     archive: bool = False
-    reason: Text
+    reason: Text = Field(description="Name the evidence that decides it, as in [E7].")
 
 
 class CriterionRuling(Result):
@@ -129,7 +140,7 @@ class Contribution(Result):
     reason: Text
 
 
-class Synthesizer(Result):
+class Synthesizer(Evidenced):
     merged_direction: Text = Field(description="One paragraph; or why no merge is possible.")
     preserved_from_branches: list[Contribution]
     discarded_from_branches: list[Contribution]
@@ -140,9 +151,8 @@ class Synthesizer(Result):
     confidence: Confidence | None = Field(None, description="In the merged branch.")
 
 
-class Anchor(Result):
-    claim: Text
-    references: References = Field(min_length=1)
+class Anchor(Claim):
+    references: References = []
 
 
 class Deliverer(Result):

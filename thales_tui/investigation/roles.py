@@ -1,5 +1,6 @@
 """Each role as an agent call: its brief, its tools and the check on its result."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,11 @@ from thales_tui.investigation.ledger.files import task_statement
 from thales_tui.investigation.results import BY_ROLE
 from thales_tui.investigation.slices import Slice, reading_tool, slice_for
 from thales_tui.investigation.state import Investigation, Trigger
-from thales_tui.tools.files import GLOB, GREP, READ
+from thales_tui.tools.attachments import ATTACHMENT_TOOLS
+from thales_tui.tools.base import Tool
+from thales_tui.tools.commands import MEASURE, RUN
+from thales_tui.tools.evidence import opening_tool
+from thales_tui.tools.files import EDIT, GLOB, GREP, READ, WRITE
 
 INVESTIGATORS = ("prober", "challenger", "reviver")
 EXPLORERS = (*INVESTIGATORS, "bridger")
@@ -27,7 +32,7 @@ def intake(run: Run[Investigation]) -> AgentCall:
 
 def spawned(run: Run[Investigation], spawn: Spawn) -> AgentCall:
     subject = " + ".join(filter(None, [spawn.target, *spawn.merge_with]))
-    return _call(run, spawn.key, spawn.role, spawn.question, spawn, subject=subject)
+    return _call(run, spawn.key, spawn.role, spawn.question, spawn, subject=subject, **_workspace(run, spawn))
 
 
 def deliverer(run: Run[Investigation], trigger: Trigger) -> AgentCall:
@@ -62,10 +67,31 @@ def _call(
         result=BY_ROLE[role],
         check=partial(check, state, spawn),
         peers={peer: BY_ROLE[peer] for group in _CACHE_GROUPS if role in group for peer in group},
-        tools=[
-            *(READ, GLOB, GREP) * (role in INVESTIGATORS),
-            *[reading_tool(ledger)] * (role not in ("intake", "bridger")),
-        ],
+        tools=_tools(state, role, ledger),
+        mcp=role in INVESTIGATORS,
         web=role in EXPLORERS,
         **options,
     )
+
+
+def _tools(state: Investigation, role: str, ledger: Callable[[], Slice]) -> list[Tool[Any]]:
+    tools: list[Tool[Any]] = []
+    if role in INVESTIGATORS:
+        tools += [READ, GLOB, GREP, RUN, MEASURE, EDIT, WRITE]
+    if role in EXPLORERS and state.lab.attachments:
+        tools += ATTACHMENT_TOOLS
+    if role not in ("intake", "bridger"):
+        checks = [evidence.id for evidence in state.checks.values()]
+        tools += [reading_tool(ledger), opening_tool(lambda name: name in checks or ledger().cites(name))]
+    return tools
+
+
+def _workspace(run: Run[Investigation], spawn: Spawn) -> dict[str, str]:
+    """Whose copy of the project a spawn starts from, and which branch keeps its changes."""
+    if spawn.role == "synthesizer":  # a merged branch takes over the first patch among its parents
+        patched = (parent for parent in (spawn.target, *spawn.merge_with) if parent and run.lab.patch_of(parent))
+        return {"workspace": next(patched, ""), "keep_as": f"branch-{spawn.opens}"}
+    if spawn.role not in INVESTIGATORS:
+        return {}
+    keeper = (spawn.target or f"branch-{spawn.opens}") if spawn.role == "prober" else ""
+    return {"workspace": spawn.target or "", "keep_as": keeper}

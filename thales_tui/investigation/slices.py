@@ -1,5 +1,6 @@
 """What each role may read of the ledger, and what is left out when that is too much for the model."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -20,6 +21,10 @@ class Slice:
 
     name: str
     entries: list[Entry]
+
+    def cites(self, evidence_id: str) -> bool:
+        found = re.compile(rf"\b{evidence_id}\b").search
+        return any(found(entry.block) for entry in self.entries)
 
     def fit(self, room: int) -> tuple[list[str], list[str]]:
         """The blocks that fit in `room` bytes, and a line for each file whose older entries do not."""
@@ -72,7 +77,7 @@ def reading_tool(current: Callable[[], Slice]) -> Tool[ReadLedger]:
     async def read(arguments: ReadLedger, context: Context) -> Output:
         entries = (entry for entry in current().entries if entry.cycle == arguments.cycle)
         if blocks := [entry.block for entry in entries if entry.file.startswith(arguments.file)]:
-            return Output("\n\n".join(blocks))
+            return Output("\n\n".join(blocks), whole=True)
         raise ToolError(f"Your part of the ledger has no entry of {arguments.file} from cycle {arguments.cycle}.")
 
     description = "Read one cycle's entries of a ledger file. Needed only for what your brief lists as left out."

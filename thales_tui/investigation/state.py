@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from thales_tui.engine.events import Answer, Note
+from thales_tui.engine.events import Answer, Note, Strike
 from thales_tui.investigation import results
 from thales_tui.investigation.events import CycleClosed, Phase, Signal, Spawn
 from thales_tui.investigation.ledger.book import Book
 from thales_tui.investigation.results import Attack, Kind, Level, Standing
 from thales_tui.runs.events import Frozen
+from thales_tui.tools.events import Evidence
+from thales_tui.tools.lab import Lab
 
 LEVELS: tuple[Level, ...] = ("low", "med", "high")
 JUDGE_EVERY = 3
@@ -34,6 +36,7 @@ class Branch:
     worth_probing: bool = True
     attacks: list[tuple[int, Attack]] = field(default_factory=list)
     objection: str = ""  # from an attack that weakened it, until it survives one
+    wounded_by: list[str] = field(default_factory=list)  # the evidence against it since it last survived
     sub_questions: list[str] = field(default_factory=list)
     escalated: int = 0  # evidence cycles to go
     is_option: bool = False
@@ -80,6 +83,7 @@ class Ruling:
     file: str
     line: str
     subject: str
+    evidence: list[str]  # what it rests on
     lifted: bool = False
     reaffirmed_in: list[int] = field(default_factory=list)
 
@@ -130,6 +134,7 @@ class Verdict(Frozen):
 class Delivery(Frozen):
     cycle: int
     trigger: Trigger
+    note: str
     result: results.Deliverer
     text: str  # the whole of delivery.md
 
@@ -149,6 +154,9 @@ class Investigation:
     options: list[str] = field(default_factory=list)
     stage: Literal["unset", "intake", "confirm", "cycles"] = "unset"
     confirm: bool = False
+    check: str = ""
+    checks: dict[int, Evidence] = field(default_factory=dict)  # by cycle
+    lab: Lab = field(default_factory=Lab)  # the run's own
     kind_given: bool = False
     phase: Phase = "explore"
     book: Book = field(default_factory=Book)
@@ -166,6 +174,7 @@ class Investigation:
 
     # What the planner works from.
     redirects: list[str] = field(default_factory=list)
+    second_looks: list[tuple[str, str]] = field(default_factory=list)  # a dead end, and its struck evidence
     user_questions: dict[str, str] = field(default_factory=dict)  # by escalated branch
     served: set[str] = field(default_factory=set)
     asked: set[str] = field(default_factory=set)
@@ -179,7 +188,7 @@ class Investigation:
     signals: list[Signal] = field(default_factory=list)
 
     # What the user, or the end, is waiting for.
-    steering: list[Answer | Note] = field(default_factory=list)
+    steering: list[Answer | Note | Strike] = field(default_factory=list)
     checkpoint_due: str = ""
     checkpoints: list[tuple[int, str]] = field(default_factory=list)  # cycle, question id
     ending: Literal["converged", "abort"] | None = None

@@ -38,6 +38,9 @@ def _by_urgency(state: Investigation, role: str, branch: Branch | None, requeste
 def _from_unmet_gate(state: Investigation, role: str, leader: Branch) -> Iterator[str]:
     if role == "challenger" and gates.NOT_ATTACKED in state.unmet:
         yield f"Does {leader.id} survive the strongest attack that can be made on it now?"
+    if role == "prober" and any(failed.startswith(gates.CHECK_FAILS) for failed in state.unmet):
+        last = state.verdicts[-1].cycle
+        yield f"What change to {leader.id} makes the user's check pass, as it did not in cycle {last}?"
     for number, criterion in enumerate(state.criteria, 1):
         if role == "prober" and any(failed.startswith(f"criterion {number} ") for failed in state.unmet):
             yield f"What evidence shows whether {leader.id} meets the criterion “{criterion.text}”?"

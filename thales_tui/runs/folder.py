@@ -4,6 +4,7 @@ import fcntl
 import itertools
 import json
 import os
+import shlex
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,12 @@ class RunFolder:
     @property
     def id(self) -> str:
         return self.path.name
+
+    @property
+    def handle(self) -> str:
+        """What to type, in the current folder, to name this run."""
+        at_home = any(self.path.parent == Path.cwd() / home for home in HOMES.values())
+        return shlex.quote(self.id if at_home else os.path.relpath(self.path))
 
     @property
     def journal(self) -> Path:

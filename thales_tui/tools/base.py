@@ -1,13 +1,16 @@
 """What a tool is, what it is given and what it gives back."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from thales_tui.tools.project import Project
+from thales_tui.tools.events import Evidence
+
+if TYPE_CHECKING:
+    from thales_tui.tools.bench import Bench
 
 MAX_SHOWN = 24_000  # characters of one result that a model is sent
 
@@ -25,22 +28,44 @@ class Arguments(BaseModel, extra="forbid", defer_build=True):
 @dataclass(frozen=True)
 class Output:
     text: str
+    evidence: Evidence | None = None
+    tree: str = ""  # the agent's copy of the project, if the tool may have changed it
+    pdf: str = ""  # a page, in base64, to show the model as well
+    whole: bool = False  # never to be cut for the model
+    effect: dict[str, Any] = field(default_factory=dict)  # for the protocol, journaled with the result
+
+
+class Ask(Protocol):
+    async def __call__(
+        self, name: str, title: str, body: str, choices: Sequence[str], about: str = ""
+    ) -> tuple[str, str]:
+        """Put a question to the user, once for each `name`, and return their choice and their words."""
 
 
 @dataclass(frozen=True)
 class Context:
-    project: Project
+    bench: "Bench"
+    tree: str  # this agent's copy of the project
+    ask: Ask
+    starts: int = 0  # how often this very tool call was begun before, and cut short
+    takes_pdf: bool = False
 
 
 @dataclass(frozen=True)
 class Tool(Generic[P]):
+    """`permit` may refuse a call before it starts. One that `writes` runs alone, in the order asked for."""
+
     name: str
     description: str
     arguments: type[P]
     run: Callable[[P, Context], Awaitable[Output]]
+    permit: Callable[[P, Context], Awaitable[None]] | None = None
+    writes: bool = False
+    input_schema: dict[str, Any] | None = None  # where `arguments` does not give it
 
     def definition(self) -> dict[str, Any]:
-        return {"name": self.name, "description": self.description, "input_schema": schema(self.arguments)}
+        described = self.input_schema or schema(self.arguments)
+        return {"name": self.name, "description": self.description, "input_schema": described}
 
 
 @cache

@@ -65,7 +65,7 @@ class ThalesApp(App[None]):
                 go_on_in_background(folder)
             where = "goes on in the background. See it with" if self._in_background else "is parked. To go on"
             command = "status" if self._in_background else "resume"
-            print(printable(f"{folder.id} {where}: thales-tui {command} {folder.id}"), file=sys.stderr)
+            print(printable(f"{folder.id} {where}: thales-tui {command} {folder.handle}"), file=sys.stderr)
         return self.return_code or (3 if self._left_running and not self._in_background else 0)
 
     def settings(self) -> "Settings":
@@ -167,6 +167,21 @@ class ThalesApp(App[None]):
                 tip = f"{binding.tooltip} ({self.get_key_display(binding)})"
                 yield SystemCommand(binding.description, tip, lambda b=binding, n=node: self.run_action(b.action, n))
         yield from super().get_system_commands(screen)
+
+    @work(group="demo", exclusive=True)
+    async def action_demo(self) -> None:
+        from thales_tui.catalog.demo import start_demo
+
+        about = Plain(f"It copies a small project into a new folder in {self.project}, and needs no key or network.")
+        if await self.push_screen_wait(Choice("Run the demo?", [about], {"no": "Go back", "yes": "Run it"})) != "yes":
+            return
+        try:
+            folder = await asyncio.to_thread(start_demo, self.project)
+        except (UserError, OSError) as error:
+            self.complain(error)
+        else:
+            self.drive(folder)
+            self.open_run(folder)
 
     def action_help(self) -> None:
         (self.action_hide_help_panel if self.screen.query("HelpPanel") else self.action_show_help_panel)()

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from thales_tui.agents.events import Fragment
@@ -41,7 +41,7 @@ class Driver:
     def work(self) -> None:
         """The thread's whole life."""
         try:
-            with ready(self.folder, self._options) as (recorder, settings):
+            with ready(self.folder, replace(self._options, paced=True)) as (recorder, settings):
 
                 def on_record(record: Record) -> None:
                     self.streams.pop(getattr(record.event, "key", ""), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from pydantic_core import from_json
@@ -11,8 +12,9 @@ from thales_tui.agents import events
 from thales_tui.agents.events import Block
 from thales_tui.runs.events import Event
 from thales_tui.text import one_line
+from thales_tui.tools.events import Observation
 from thales_tui.ui.content import MUTED, line, text
-from thales_tui.ui.widgets.document import Markdown, Part, Plain
+from thales_tui.ui.widgets.document import Markdown, Part, Plain, link
 
 GAP = Content("")
 
@@ -36,6 +38,8 @@ class Transcript:
                 call = self._calls.pop(event.use, None)
                 at = next((index for index, part in enumerate(self.parts) if part is call), len(self.parts))
                 self.parts.insert(at + 1, _outcome(event))
+            case events.SourceSaved():
+                self.parts.append(_returned(event))
             case events.AgentTold():
                 self.parts.append(Plain(f"! {one_line(event.text, 300)}", "$text-warning"))
             case events.RequestFailed():
@@ -55,7 +59,23 @@ class Transcript:
 def _outcome(event: events.ToolFinished) -> Part:
     if event.is_error:
         return Plain(f"  ✗ {one_line(event.text, 300)}", "$text-error")
-    return text("  ↳ ", MUTED) + line(_gist(event.text), MUTED)
+    return _returned(event)
+
+
+def _returned(event: Observation) -> Part:
+    """Of a file, which lines; of a command, how it began and ended."""
+    evidence, (first, *rest) = event.evidence, event.text.strip()[:100_000].split("\n")
+    name = link(evidence.id) + " " if evidence else Content()
+    if evidence and evidence.kind in ("file", "page", "web"):
+        first, rest = evidence.title, []
+    shown = (
+        [first, *takewhile(lambda more: not more.startswith("First failure"), rest)]
+        if evidence and evidence.tally
+        else [first]
+    )
+    more = f"  (+{len(rest)} lines)" * (len(shown) == 1 and bool(rest))
+    lines = Content("\n    ").join(text(one_line(each, 140), MUTED) for each in shown)
+    return text("  ↳ ", MUTED) + name + lines + text(more, MUTED)
 
 
 def block_parts(block: Block) -> Iterator[Part]:
@@ -100,8 +120,3 @@ def _flat(value: Any, between: str) -> str:
     if isinstance(value, list):
         return between.join(filter(None, (_flat(item, between) for item in value)))
     return "" if value is None else {"True": "yes", "False": "no"}.get(str(value), str(value))
-
-
-def _gist(output: str) -> str:
-    first, _, rest = output.strip().partition("\n")
-    return one_line(first, 120) + (f"  (+{rest.count(chr(10)) + 1} lines)" if rest else "")

@@ -5,6 +5,7 @@ folded onto one, so no text inside a finding can pass for a heading, a field or 
 """
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +13,9 @@ from pydantic import BaseModel
 
 from thales_tui.investigation import results
 from thales_tui.investigation.events import CycleClosed, Phase, Spawn
-from thales_tui.text import fenced, one_line, quoted
+from thales_tui.text import code_span, fenced, one_line, quoted
+from thales_tui.tools.evidence import Citation, mark
+from thales_tui.tools.lab import Lab
 
 _STRUCTURE = re.compile(r"[\s>*+\-\d.)]*?(#|```|~~~|<|===|\*\*|\[\d{4}-)|\s*[=-]+\s*$")
 # Where a backslash stops a bullet's text from opening a block, or from passing for one of our own bullets.
@@ -60,13 +63,25 @@ def list_line(time: datetime, cycle: int, confidence: str, subject: str, reason:
     return f"[{stamp(time)} | iter-{cycle} | confidence: {confidence}] {subject} — {one_line(reason)}\n"
 
 
-def sections(role: str, result: BaseModel, level: int) -> str:
-    extras = [name for name in _JUDGE_EXTRAS if role == "judge" and getattr(result, name)]
-    return "\n\n".join(f"{'#' * level} {name}\n{_section(result, name)}" for name in (*SECTIONS[role], *extras))
+def sections(role: str, result: BaseModel, level: int, lab: Lab) -> str:
+    extras = [name for name in (_JUDGE_EXTRAS if role == "judge" else ["claims"]) if getattr(result, name, None)]
+    return "\n\n".join(f"{'#' * level} {name}\n{_section(result, name, lab)}" for name in (*SECTIONS[role], *extras))
 
 
-def _section(result: BaseModel, name: str) -> str:
+def cited(citations: Sequence[Citation]) -> str:
+    return "".join(f" [{citation.evidence}] “{one_line(citation.quote)}”" for citation in citations)
+
+
+def _claim(claim: results.Claim, lab: Lab) -> str:
+    references = _citing(claim.references) if isinstance(claim, results.Anchor) else ""
+    quotes = [f"  - {each.evidence}: {code_span(each.quote)}" for each in claim.citations]
+    return "\n".join([f"- **{mark(lab, claim.citations)}** · {one_line(claim.claim + references)}", *quotes])
+
+
+def _section(result: BaseModel, name: str, lab: Lab) -> str:
     value = getattr(result, name)
+    if name in ("claims", "evidence_anchors") and value:
+        return "\n".join(_claim(claim, lab) for claim in value)
     if isinstance(value, list):
         return bullets([item_text(item) for item in value])
     if isinstance(value, bool):
@@ -79,7 +94,7 @@ def _section(result: BaseModel, name: str) -> str:
 def item_text(item: Any) -> str:
     match item:
         case results.RuledOut():
-            return f"{item.claim} — {item.reason}"
+            return f"{item.claim} — {item.reason}{cited(item.citations)}"
         case results.OpenQuestion():
             return item.question + " (blocking)" * item.blocking
         case results.LogicalFlaw():
@@ -94,8 +109,6 @@ def item_text(item: Any) -> str:
             return f"{item.role}{f' -> {targets}' * bool(targets)}: {item.sub_question}"
         case results.Contribution():
             return f"{item.branch}: {item.claim} — {item.reason}"
-        case results.Anchor():
-            return item.claim + _citing(item.references)
     return str(item)
 
 
@@ -136,10 +149,10 @@ def remark(label: str, text: str) -> str:
 def verdict_file(cycle: int, invoked: datetime, trigger: str, phase: Phase, ruling: results.Judge) -> str:
     return (
         f"# Judge verdict — cycle {cycle}\n\n**Invoked:** {stamp(invoked)}\n**Trigger:** {trigger}\n"
-        f"**Phase at invocation:** {phase}\n\n---\n\n{sections('judge', ruling, 2)}\n"
+        f"**Phase at invocation:** {phase}\n\n---\n\n{sections('judge', ruling, 2, Lab())}\n"
     )
 
 
-def delivery_file(cycle: int, note: str, result: results.Deliverer) -> str:
+def delivery_file(cycle: int, note: str, result: results.Deliverer, lab: Lab) -> str:
     answer = result.answer.strip()
-    return f"## Thales delivery — cycle {cycle}\n{note}\n\n---\n\n{answer}\n\n{sections('deliverer', result, 2)}\n"
+    return f"## Thales delivery — cycle {cycle}\n{note}\n\n---\n\n{answer}\n\n{sections('deliverer', result, 2, lab)}\n"

@@ -1,27 +1,36 @@
 """An investigation: its branches, verdicts and cycles at a glance, and any of them in the large pane."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from textual import events, on
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import TabbedContent, TabPane
 
-from thales_tui.engine.events import Command, QuestionOpened
+from thales_tui import catalog
+from thales_tui.catalog.evidence import Verification, chosen_patch
+from thales_tui.engine.events import Command, QuestionOpened, Strike
+from thales_tui.errors import UserError
 from thales_tui.investigation.events import CheckpointRequested, DeliveryRequested, FollowUpAsked
 from thales_tui.investigation.references import REFERENCE
 from thales_tui.investigation.state import Branch, Criterion, Cycle, Investigation, Verdict
+from thales_tui.text import one_line
 from thales_tui.ui.content import MUTED, dotted, text
 from thales_tui.ui.investigation import rows
 from thales_tui.ui.investigation.checkpoint import Checkpoint, criteria_form
 from thales_tui.ui.investigation.shelves import Shelves
+from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Sender, text_form
+from thales_tui.ui.modals.verify import Verify
 from thales_tui.ui.screens.run import STEERING, RunScreen
-from thales_tui.ui.widgets.document import Document
+from thales_tui.ui.widgets.document import Code, Document, Part, Plain
+from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.rows import Rows
+from thales_tui.ui.widgets.shelf import Shelf
 
 ROOMY = (100, 28)  # below this, the lists move into a tab of their own
 
@@ -36,8 +45,11 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("s", "steer", "Steer", tooltip="Redirect, prune, escalate or abort", id="investigation.steer"),
         Binding("d", "deliver", "Deliver", tooltip="Get the best answer so far", id="investigation.deliver"),
         Binding("a", "ask", "Ask", tooltip="Put a question to the ledger", id="investigation.ask"),
+        Binding("v", "verify", "Verify", tooltip="Check the delivery again, with no model", id="investigation.verify"),
+        Binding("A", "apply", "Apply", tooltip="Apply a branch's patch to the project", id="investigation.apply"),
+        Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
     ]
-    steering = STEERING | {"checkpoint", "steer", "deliver", "ask"}
+    steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "verify", "apply", "strike"}
 
     @property
     def state(self) -> Investigation:
@@ -142,7 +154,15 @@ class InvestigationScreen(RunScreen[Investigation]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         started = bool(self.state.cycles)
-        allowed = {"checkpoint": not self.feed.run.ended, "deliver": started, "ask": started}
+        tab, lab = self.query_one(TabbedContent).active, self.feed.run.lab
+        allowed = {
+            "checkpoint": not self.feed.run.ended,
+            "deliver": started and not self.feed.run.ended,
+            "ask": started,
+            "verify": tab == "delivery" and bool(self.state.deliveries),
+            "apply": tab in ("patch", "delivery") and any(map(lab.patch_of, lab.kept)),
+            "strike": tab == "evidence" and bool(lab.evidence),
+        }
         return allowed.get(action, True) and super().check_action(action, parameters)
 
     def action_checkpoint(self) -> None:
@@ -170,6 +190,39 @@ class InvestigationScreen(RunScreen[Investigation]):
 
         about = "Answered from the ledger as it stands. It changes nothing in the run."
         self.app.push_screen(text_form(self.feed.folder, "Ask", about, lambda words: FollowUpAsked(text=words)), asked)
+
+    def action_strike(self) -> None:
+        if evidence := self.query_one(EvidenceView).current:
+            about = f"{one_line(evidence.title, 120)}\nWhat rests on it is marked stale, and looked at again. Say why:"
+            form = text_form(
+                self.feed.folder, f"Strike {evidence.id}", about, lambda why: Strike(evidence=evidence.id, reason=why)
+            )
+            self.app.push_screen(form)
+
+    @work(group="command")
+    async def action_apply(self) -> None:
+        shown = self.tabs.get_pane("patch").query_one(Shelf).current if self.tabs.active == "patch" else None
+        try:
+            await self.offer_patch(*chosen_patch(self.feed.run, shown))
+        except UserError as error:
+            self.thales.complain(error)
+
+    @work(group="command")
+    async def action_verify(self) -> None:
+        folder = self.feed.folder
+        try:
+            verification = Verification(folder, *await asyncio.to_thread(catalog.load, folder), self.thales.settings())
+        except UserError as error:
+            return self.thales.complain(error)
+        if commands := verification.unsandboxed_commands():
+            parts: list[Part] = [
+                Plain("There is no sandbox here, so these would run with your own rights:"),
+                Code("\n".join(commands), "sh"),
+            ]
+            if await self.app.push_screen_wait(Choice("Run them?", parts, {"no": "No", "yes": "Run"})) != "yes":
+                return None
+        self.app.push_screen(Verify(verification))
+        return None
 
     def _serve_aside(self) -> None:
         self.thales.drive(self.feed.folder, asides_only=True)

@@ -10,11 +10,14 @@ from thales_tui.investigation.ledger import files
 from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK
 from thales_tui.investigation.references import REFERENCE
 from thales_tui.investigation.state import Investigation
+from thales_tui.text import plural
+from thales_tui.tools.patches import changed_files, changed_tests
 from thales_tui.ui.content import MUTED, text
 from thales_tui.ui.feed import Feed
 from thales_tui.ui.transcript import GAP
 from thales_tui.ui.widgets.agents import Agents
-from thales_tui.ui.widgets.document import Markdown, Part, Plain
+from thales_tui.ui.widgets.document import Code, Markdown, Part, Plain
+from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.shelf import Shelf
 
@@ -42,12 +45,16 @@ class Shelves:
         yield "Branch", Shelf(page("No branch yet."), self._branches, self._fill_branch, self._front_runner)
         yield "Verdicts", Shelf(page("The Judge rules every third cycle."), self._verdicts, self._fill_verdict)
         yield "Ledger", Shelf(page(""), self._ledger_files, self._fill_file, lambda: LOG)
+        yield "Evidence", EvidenceView(self._feed)
+        yield "Patch", Shelf(page("No branch has changed a file."), self._patched, self._fill_patch, self._best_patch)
         hint = "The answer comes here. Press d for the best one so far."
         yield "Delivery", Shelf(page(hint), self._deliveries, self._fill_delivery)
 
     def locate(self, reference: str) -> Place | None:
         state, name = self._state, re.sub("^(branch|cycle)[- ]", r"\1-", reference.lower())
         number = name.rpartition("-")[2]
+        if reference in self._feed.run.lab.evidence:
+            return Place("evidence", reference)
         if name in state.branches:
             return Place("branch", name)
         if name.startswith("cycle-") and 1 <= int(number) <= state.cycle:
@@ -89,6 +96,22 @@ class Shelves:
 
     def _fill_branch(self, page: Page, branch: str | None) -> None:
         self._fill_file(page, branch and self._state.branches[branch].file)
+
+    def _patched(self) -> list[str]:
+        return [name for name in self._state.branches if self._feed.run.lab.patch_of(name)]
+
+    def _best_patch(self) -> str | None:
+        return front if (front := self._front_runner()) in self._patched() else None
+
+    def _fill_patch(self, page: Page, name: str | None) -> None:
+        parts: list[Part] = []
+        if name:
+            branch, patch = self._state.branches[name], self._feed.run.lab.patch_of(name)
+            facts = f"{name} · {branch.name} · {branch.record} · {plural(len(changed_files(patch)), 'file')}"
+            parts = [text(facts, "bold") + text("   A: apply it to the project" * self._feed.can_steer, MUTED)]
+            parts += [Plain(f"It changes a test: {test}", "$text-warning") for test in changed_tests(patch)]
+            parts += [GAP, Code(patch.rstrip("\n"), "diff")]
+        page.sync(name, parts)
 
     def _verdicts(self) -> list[str]:
         return [f"cycle {verdict.cycle}" for verdict in self._state.verdicts]

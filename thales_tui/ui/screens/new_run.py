@@ -1,6 +1,7 @@
 """The form that starts a run."""
 
 import asyncio
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual import on, work
@@ -30,7 +31,8 @@ if TYPE_CHECKING:
 CYCLE_TOKENS = (45_000, 14_000)
 NO_MODEL = (
     "No model is set up. Export ANTHROPIC_API_KEY with a key from platform.claude.com (billed apart from any "
-    "Claude subscription) and start again, or put a local server's address under Server. Your text is kept."
+    "Claude subscription) and start again, or put a local server's address under Server. Your text is kept. "
+    "With no model, ctrl+d runs the demo, and the library has samples to replay."
 )
 
 
@@ -40,6 +42,9 @@ class NewRun(Screen[None]):
     HELP = "Say what you have tried and what you suspect. What you type is kept until the run starts."
     BINDINGS = [
         Binding("ctrl+s", "start", "Start", tooltip="Start the run", id="new.start"),
+        Binding(
+            "ctrl+d", "app.demo", "Demo", tooltip="Watch a scripted run; no key needed", priority=True, id="new.demo"
+        ),
         Binding("escape", "dismiss", "Back", tooltip="Leave the form; your text is kept", id="new.back"),
     ]
 
@@ -65,6 +70,9 @@ class NewRun(Screen[None]):
                     "criteria", "Criteria, one a line", "What an answer must show. Empty: some are proposed."
                 )
                 yield self._box("options", "Options, one a line", "Only for a choice between named things.")
+            with Horizontal(id="extras"):
+                yield self._box("attach", "Attachments, one a line", "Paths of text files or PDFs.")
+                yield self._box("check", "Your check", "A command that a fix must pass.")
             yield ModelFields(self._settings)
             with HorizontalGroup(id="last"):
                 yield Tick("Web", self._settings.web, id="web", tooltip="Let agents search the web")
@@ -115,21 +123,24 @@ class NewRun(Screen[None]):
             self._starting = False
 
     async def _start(self, trust: bool) -> None:
-        task, criteria, options = (self.query_one(f"#{name}", TextBox) for name in ("task", "criteria", "options"))
+        task, criteria, options, attach, check = boxes = list(self.query(TextBox))
         if task.text.strip() and not self._has_model():
             raise UserError(NO_MODEL)
         flags = self.query_one(ModelFields).flags | {"web": self.query_one("#web", Tick).value}
         folder = await asyncio.to_thread(
             launch.start_investigation,
             self.thales.project,
-            launch.Options(flags, trust),
+            launch.Options(
+                flags, trust, [self.thales.project / Path(name.strip("'\"")).expanduser() for name in attach.items]
+            ),
             task.text,
             criteria=criteria.items,
             options=options.items,
             kind="coding" if self.query_one("#coding", Tick).value else None,
+            check=check.text.strip(),
             confirm=True,
         )
-        for box in (task, criteria, options):
+        for box in boxes:
             box.sent()
         self.thales.drive(folder)
         self.thales.open_run(folder, replacing=self)

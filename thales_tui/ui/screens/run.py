@@ -16,13 +16,15 @@ from thales_tui.catalog import launch
 from thales_tui.engine import events
 from thales_tui.engine.run import S
 from thales_tui.errors import UserError
+from thales_tui.tools.patches import apply_patch
 from thales_tui.ui.feed import Feed
 from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Question, Sender, text_form
 from thales_tui.ui.modals.limits import Limits
 from thales_tui.ui.widgets.agents import Agents
 from thales_tui.ui.widgets.bar import Bar
-from thales_tui.ui.widgets.document import Document, Plain
+from thales_tui.ui.widgets.document import Code, Document, Plain
+from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.keys import Keys
 from thales_tui.ui.widgets.run_status import Banner, headline
 from thales_tui.ui.widgets.shelf import Shelf
@@ -137,14 +139,19 @@ class RunScreen(Screen[None], Generic[S]):
     @on(TabbedContent.TabActivated)
     def _update_tab(self) -> None:
         if pane := self.query_one(TabbedContent).active_pane:
-            for shelf in pane.query(Shelf):
-                shelf.update()
+            for body in pane.children:
+                if isinstance(body, Shelf | EvidenceView):
+                    body.update()
+
+    @on(TabbedContent.TabActivated)
+    def _update_keys(self) -> None:
+        self.refresh_bindings()
 
     def open_tab(self, tab: str, item: str | None = None) -> None:
         self.set_focus(None)
         self.tabs.active = tab
-        if item:
-            self.tabs.get_pane(tab).query_one(Shelf).pick(item)
+        if item and isinstance(body := self.tabs.get_pane(tab).children[0], Shelf | EvidenceView):
+            body.pick(item)
         self.call_after_refresh(self.focus_tab)
 
     def focus_tab(self) -> None:
@@ -239,6 +246,17 @@ class RunScreen(Screen[None], Generic[S]):
         else:
             if then:
                 then()
+
+    async def offer_patch(self, owner: str, patch: str) -> None:
+        project = self.feed.folder.project
+        asking = Choice(
+            f"Apply the patch of {owner}?",
+            [Plain(f"To {project}"), Code(patch.rstrip("\n"), "diff")],
+            {"no": "No", "yes": "Apply"},
+        )
+        if await self.app.push_screen_wait(asking) == "yes":
+            changed = await asyncio.to_thread(apply_patch, project, patch)
+            self.thales.tell("The patch is applied." if changed else "The project already has this patch.")
 
     def action_maximize(self) -> None:
         if self.maximized:

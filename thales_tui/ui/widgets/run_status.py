@@ -14,9 +14,11 @@ def headline(feed: AnyFeed, stage: Content, width: int) -> Content:
     money = f"${spent.usd:.2f} of ${run.settings.budget:g}"
     if spent.unpriced_tokens:
         money = f"{spent.unpriced_tokens / 1000:,.0f}k of {run.settings.token_cap / 1000:,.0f}k tokens"
+    if run.script:
+        money = "scripted"
     seconds = run.seconds + ((feed.now() - run.time).total_seconds() if run.calls.running else 0)
     cache = f"cache {spent.cached_tokens / spent.prompt_tokens:.0%}" if spent.prompt_tokens and width > 100 else None
-    facts = dotted(text(money, "$foreground"), cache, clock(seconds))
+    facts = dotted(text(money, "bold $text-warning" if run.script else "$foreground"), cache, clock(seconds))
     return spread(line(run.title, "bold"), stage + "   " + facts, width)
 
 
@@ -49,7 +51,11 @@ class Banner(Static):
         if run.ended:
             mark = "✓" if run.status == "completed" else "■"
             return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", ""
-        return "", "", ""
+        return (
+            ("scripted", "The agents' words are scripted. The commands and their figures are real.", "")
+            if run.script
+            else ("", "", "")
+        )
 
     def on_click(self) -> None:
         self.post_message(self.Pressed())

@@ -1,0 +1,159 @@
+"""The user's own documents: read once when the run starts, then by page."""
+
+import asyncio
+import base64
+import io
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from thales_tui.errors import UserError
+from thales_tui.text import encodable, one_line, plural
+from thales_tui.tools.base import Arguments, Context, Output, Tool, ToolError
+from thales_tui.tools.events import Attached, Evidence
+
+FOLDER = "attachments"
+MAX_BYTES = 50_000_000
+MAX_PAGES = 3_000
+MAX_PAGE_BYTES = 5_000_000
+PAGE_CHARACTERS = 12_000  # of a text file
+MAX_HITS = 100
+
+
+@dataclass(frozen=True)
+class Attachment:
+    event: Attached
+    data: bytes
+
+    @property
+    def warning(self) -> str | None:
+        pages, name = self.event.pages, self.event.name
+        if not (blank := sum(not page.strip() for page in pages)):
+            return None
+        which = (
+            f"{name} is only a scan, with no text layer"
+            if blank == len(pages)
+            else f"{name} has {plural(blank, 'page')} with no text layer"
+        )
+        return f"{which}. Claude models can look at such pages but not quote them; other models leave them unread."
+
+
+def read_attachments(paths: Iterable[Path]) -> list[Attachment]:
+    """Raises UserError, naming the file and the cause."""
+    read: dict[str, Attachment] = {}
+    for path in paths:
+        data = _bytes_of(path)
+        pages = (
+            _pdf_pages(path, data)
+            if b"%PDF-" in data[:1024] or path.suffix.lower() == ".pdf"
+            else _text_pages(path, data)
+        )
+        if len(pages) > MAX_PAGES:
+            raise UserError(f"{path} has over {MAX_PAGES:,} pages. Attach the part that matters.")
+        name = one_line(encodable(path.name))
+        while name in read:
+            name = f"2-{name}"
+        read[name] = Attachment(Attached(name=name, pages=pages), data)
+    return list(read.values())
+
+
+def _bytes_of(path: Path) -> bytes:
+    if not path.is_file():
+        raise UserError(f"There is no file {path} to attach. Check its name.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES // 1_000_000} MB. Attach the part that matters.")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+
+
+def _text_pages(path: Path, data: bytes) -> list[str]:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise UserError(f"{path} is neither a PDF nor UTF-8 text. Save it as one of those.")
+    if not text.strip():
+        raise UserError(f"{path} is empty, so there is nothing to attach.")
+    pages, start = [], 0
+    while start < len(text):
+        end = start + PAGE_CHARACTERS
+        end = text.rfind("\n", start, end) + 1 or end if end < len(text) else end
+        pages.append(text[start:end])
+        start = end
+    return [page for page in pages if page.strip()]
+
+
+def _pdf_pages(path: Path, data: bytes) -> list[str]:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        reader = pypdf.PdfReader(io.BytesIO(data))
+        if reader.is_encrypted and not reader.decrypt(""):
+            raise UserError(f"{path} is encrypted. Save a copy without its password, and attach that.")
+        if len(reader.pages) > MAX_PAGES:
+            return [""] * len(reader.pages)
+        pages = [page.extract_text() for page in reader.pages]
+    except UserError:
+        raise
+    except Exception as error:  # a damaged file can raise anything from inside the parser
+        raise UserError(f"{path} is a damaged PDF ({one_line(str(error), 100)}). Get or export it again.") from None
+    if not pages:
+        raise UserError(f"{path} is a damaged PDF (it has no pages). Get or export it again.")
+    return pages
+
+
+def _single_page(path: Path, number: int) -> str:
+    import pypdf
+
+    writer, page = pypdf.PdfWriter(), io.BytesIO()
+    try:
+        writer.add_page(pypdf.PdfReader(path).pages[number - 1])
+        writer.write(page)
+    except Exception:
+        return ""
+    return base64.b64encode(page.getvalue()).decode() if page.tell() <= MAX_PAGE_BYTES else ""
+
+
+class ReadAttachment(Arguments):
+    name: str
+    page: int = Field(1, ge=1)
+
+
+class SearchAttachments(Arguments):
+    words: str = Field(min_length=1, description="Found in any case, as written.")
+
+
+async def _read(arguments: ReadAttachment, context: Context) -> Output:
+    bench, name, number = context.bench, arguments.name, arguments.page
+    if number > bench.lab.attachments.get(name, 0):
+        listed = ", ".join(f"{each} ({plural(pages, 'page')})" for each, pages in bench.lab.attachments.items())
+        raise ToolError(f"There is no such page. The attachments: {listed or 'none'}.")
+    title = f"{name}, page {number} of {bench.lab.attachments[name]}"
+    if (text := bench.lab.pages_of(bench.journal, name)[number - 1]).strip():
+        return Output(text, Evidence(kind="page", title=title, path=name))
+    if context.takes_pdf and (pdf := await asyncio.to_thread(_single_page, bench.folder.path / FOLDER / name, number)):
+        return Output(f"{title} has no text layer. Here is the page itself; it cannot be quoted.", pdf=pdf)
+    raise ToolError(f"{title} has no text layer, and is unread. Say so if it matters.")
+
+
+async def _search(arguments: SearchAttachments, context: Context) -> Output:
+    lab, wanted, hits = context.bench.lab, one_line(arguments.words).lower(), []
+    for name in lab.attachments:
+        for number, page in enumerate(map(one_line, lab.pages_of(context.bench.journal, name)), 1):
+            if (at := page.lower().find(wanted)) >= 0:
+                hits.append(f"{name}, page {number}: …{page[max(0, at - 80) : at + 160]}…")
+    more = [f"[{len(hits) - MAX_HITS} more pages]"] * (len(hits) > MAX_HITS)
+    return Output("\n".join(hits[:MAX_HITS] + more) or "No page has those words.")
+
+
+ATTACHMENT_TOOLS = (
+    Tool("read_attachment", "Read one page of a file that the user attached.", ReadAttachment, _read),
+    Tool("search_attachments", "Find the pages of the attachments that have some words.", SearchAttachments, _search),
+)

@@ -1,0 +1,37 @@
+"""Bringing an agent's changes into the user's project, which happens only when the user asks."""
+
+import re
+from pathlib import Path
+
+from thales_tui.errors import UserError
+from thales_tui.tools.base import ToolError
+from thales_tui.tools.trees import Trees
+
+_TEST_FILE = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_[^/]*|conftest\.py)$|[._-](test|spec)s?\.\w+$")
+
+
+def changed_files(patch: str) -> list[str]:
+    return re.findall(r'^diff --git "?a/(.+?)"? "?b/\1"?$', patch, re.MULTILINE)
+
+
+def changed_tests(patch: str) -> list[str]:
+    return [name for name in changed_files(patch) if _TEST_FILE.search(name)]
+
+
+def apply_patch(project: Path, patch: str) -> bool:
+    """Apply it whole, or raise UserError and change nothing. False if the project already has it."""
+    trees = Trees()
+    try:
+        trees.apply(project, patch, "--reverse", "--check")
+    except ToolError:
+        pass
+    else:
+        return False
+    try:
+        trees.apply(project, patch)
+    except ToolError as error:
+        raise UserError(
+            f"The patch does not apply, so nothing was changed ({error}). The project has changed since the run "
+            "copied it. Undo that, or merge the patch by hand from the run's patches folder."
+        ) from None
+    return True

@@ -1,0 +1,100 @@
+"""Running a program within limits, so that it and all it started end with it, and with us."""
+
+import asyncio
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_OUTPUT = 1_000_000  # bytes
+WATCH_SECONDS = 0.1
+
+# The watcher waits on a pipe that only we hold open, so even SIGKILL on us takes the group down.
+_TETHERED = '{ read -r _; kill -9 0; } <"/dev/fd/$0" >/dev/null 2>&1 & ulimit -f 4194304; exec "$@"'
+
+
+@dataclass(frozen=True)
+class Finished:
+    output: str
+    status: int | None  # None if we stopped it
+    stopped: str
+    seconds: float
+    errors: str = ""  # standard error, where it was kept apart
+
+    @property
+    def ending(self) -> str:
+        return f"stopped: {self.stopped}" if self.stopped else f"exit status {self.status}"
+
+
+class _Collector(asyncio.SubprocessProtocol):
+    def __init__(self) -> None:
+        self.streams = {1: bytearray(), 2: bytearray()}
+        self.flooded = False
+        self.over, self.drained = asyncio.Event(), asyncio.Event()
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        room = MAX_OUTPUT - len(self.streams[fd])
+        self.streams[fd] += data[:room]
+        if len(data) > room:
+            self.flooded = True
+            self.over.set()
+
+    def process_exited(self) -> None:
+        self.over.set()
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.drained.set()
+
+
+async def run(
+    arguments: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    feed: bytes | None = None,
+    keep: Sequence[int] = (),
+    watch: Callable[[], str] = lambda: "",
+) -> Finished:
+    """`watch` may give a reason to stop it. With `feed` as its input, its standard error is kept apart."""
+    tether, ours = os.pipe()
+    began, stopped = time.monotonic(), ""
+    try:
+        process, seen = await asyncio.get_running_loop().subprocess_exec(
+            _Collector,
+            *("/bin/sh", "-c", _TETHERED, str(tether), *arguments),
+            cwd=cwd,
+            env=env,
+            stdin=asyncio.subprocess.DEVNULL if feed is None else asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT if feed is None else asyncio.subprocess.PIPE,
+            pass_fds=(tether, *keep),
+            start_new_session=True,
+        )
+        try:
+            if isinstance(stdin := process.get_pipe_transport(0), asyncio.WriteTransport):
+                stdin.write(feed or b"")
+                stdin.write_eof()
+            while not stopped and not await _happens(seen.over, WATCH_SECONDS):
+                stopped = f"it ran for over {timeout:g} s" if time.monotonic() - began > timeout else watch()
+            seconds = time.monotonic() - began
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.get_pid(), signal.SIGKILL)
+            await _happens(seen.drained, 1)
+            process.close()
+    finally:
+        os.close(tether)
+        os.close(ours)
+    stopped = f"it printed over {MAX_OUTPUT:,} bytes" if seen.flooded else stopped
+    output, errors = (stream.decode(errors="replace") for stream in seen.streams.values())
+    return Finished(output, None if stopped else process.get_returncode(), stopped, seconds, errors)
+
+
+async def _happens(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()

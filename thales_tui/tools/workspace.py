@@ -1,0 +1,68 @@
+"""A folder outside the project in which commands run on a tree, with the project's history beside it."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from thales_tui.tools.git import git
+from thales_tui.tools.project import Project
+from thales_tui.tools.trees import Trees
+
+
+class Workspace:
+    """Reused from agent to agent, so that only the files that differ are written. Every method blocks."""
+
+    def __init__(self, path: Path, project: Project, trees: Trees, carried: Sequence[str]) -> None:
+        self._project, self._trees, self._carried, self._index = project, trees, carried, path / "index"
+        self.top = path / "top"  # stands for the top of the project's repository
+        inside = project.root.relative_to(project.history.top) if project.history else ""
+        self.root = self.top / inside
+        self.tree = ""  # what it holds, if that is known
+
+    def fill(self, tree: str) -> None:
+        """Hold `tree` and nothing else, whatever a command left here."""
+        used, self.tree = self._index.exists(), ""
+        if used and self.root.resolve() == self.root and self.root.is_dir():
+            self._trees.git("clean", "-ffdxq", folder=self.root, index=self._index)
+        else:
+            remove(self.top)
+            self._index.unlink(missing_ok=True)
+            self.root.mkdir(parents=True)
+        self._trees.check_out(tree, self.root, self._index)
+        self.tree = tree
+
+    def save(self) -> str:
+        """The tree that a command left."""
+        self.tree = ""
+        if self.root.resolve() != self.root:  # a command put a link in its place
+            raise OSError("the project's folder was replaced")
+        self.tree = self._trees.save_changes(self.root, self._index, self._carried)
+        return self.tree
+
+    def lend_history(self, template: Path) -> None:
+        remove(self.top / ".git")
+        shutil.copytree(template, self.top / ".git")
+
+
+def write_history(path: Path, project: Project, head: str, objects_at: Path | None) -> None:
+    """A git folder with the project's commits and none of its settings. Objects are borrowed, not copied."""
+    git("init", "-q", "--template=", "--bare", path, cwd=path.parent)
+    (path / "config").write_text("[core]\nrepositoryformatversion = 0\n[gc]\nauto = 0\n")
+    if not (history := project.history) or not head:
+        return
+    alternates = path / "objects/info/alternates"
+    alternates.write_text(f"{history.git_folder / 'objects'}\n")
+    (path / "HEAD").write_text(f"{head}\n")
+    (path / "packed-refs").write_bytes(git("show-ref", "--heads", "--tags", cwd=project.root).stdout)
+    if (history.git_folder / "shallow").is_file():
+        shutil.copy(history.git_folder / "shallow", path)
+    git("--git-dir", path, "read-tree", "HEAD", cwd=path)
+    if objects_at:
+        alternates.write_text(f"{objects_at}\n")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
