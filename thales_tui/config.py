@@ -2,7 +2,6 @@
 
 import difflib
 import hashlib
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,11 +11,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretSt
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from thales_tui import trust
+from thales_tui.config_files import PROJECT_FILE, read_table, user_file
 from thales_tui.errors import UserError
-from thales_tui.paths import config_folder
-
-MAX_FILE_BYTES = 1_000_000
-PROJECT_FILE = Path(".thales/config.toml")
 
 
 def _server_address(url: str) -> str:
@@ -149,18 +145,18 @@ class _Environment(Settings, BaseSettings, env_prefix="THALES_", env_nested_deli
     pass
 
 
-def load_settings(project: Path, flags: Mapping[str, Any] | None = None, *, agreed: bool = False) -> Settings:
+def load_settings(project: Path | None, flags: Mapping[str, Any] | None = None, *, agreed: bool = False) -> Settings:
     """Merge the four sources. A flag that is None was not given; `agreed` trusts the project's file."""
-    user_file, project_file = config_folder() / "config.toml", project / PROJECT_FILE
-    from_user, from_project = _read(user_file), _read(project_file)
+    own_file, project_file = user_file(), (project or Path()) / PROJECT_FILE
+    from_user, from_project = read_table(own_file), read_table(project_file) if project else {}
     asked = _checked(from_project, project_file)
-    grants = dict.fromkeys(asked.grants() + asked.beyond(_checked(from_user, user_file)))
+    grants = dict.fromkeys(asked.grants() + asked.beyond(_checked(from_user, own_file)))
     # The same words can mean another program in another project, so trust does not carry over.
     trust.require(str(project_file), [f"{grant} (in {project})" for grant in grants], agreed=agreed)
     given = {name: value for name, value in (flags or {}).items() if value is not None}
     merged: dict[str, Any] = {}
     for source, values in (
-        (user_file, from_user),
+        (own_file, from_user),
         (project_file, from_project),
         ("A THALES_* variable", _environment()),
         ("An option", given),
@@ -183,25 +179,6 @@ def _environment() -> dict[str, Any]:
         return EnvSettingsSource(_Environment, env_ignore_empty=True)()
     except SettingsError as error:
         raise UserError(f"A THALES_* variable is not valid JSON ({error}). Correct or unset it.") from None
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        if path.exists() and not path.is_file():  # reading a pipe or a device would never end
-            raise UserError(f"{path} is not a plain file. Remove it.")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{path} is over {MAX_FILE_BYTES:,} bytes, too large for a settings file.")
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise UserError(f"{path} cannot be read as TOML: {error}. Correct or remove it.") from None
-    settings = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if len(settings) < len(table):
-        raise UserError(f"{path} gives one setting twice, spelt two ways. Keep one.")
-    return settings
 
 
 def _checked(values: Mapping[str, Any], source: object) -> Settings:

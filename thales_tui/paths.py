@@ -1,5 +1,6 @@
 """Where things are kept outside a run. Nothing here creates a folder."""
 
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -17,3 +18,10 @@ def state_folder() -> Path:
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path(_APP)
+
+
+@cache
+def shipped(name: str) -> Path:
+    """A folder that is inside the package once it is installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / name if (package / name).is_dir() else package.parent / name

@@ -11,6 +11,7 @@ from thales_tui.ui.investigation.screen import InvestigationScreen
 from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Form
 from thales_tui.ui.modals.limits import Limits
+from thales_tui.ui.screens.library import Library
 from thales_tui.ui.screens.new_run import NewRun
 
 STALLED = {"status": "stalled"}
@@ -22,6 +23,8 @@ def live(harness, size=WIDE, **flags):
 
 
 async def new_run_form(user):
+    await user.on(Library)
+    await user.press("n")
     return await user.on(NewRun)
 
 
@@ -48,7 +51,7 @@ async def test_a_typed_task_goes_through_explore_and_exploit_to_a_delivery(harne
         await user.click_text("branch-1")
         await user.sees("Branch 1 — Shared cart")
         await user.press("a")
-        await user.on(Form)
+        await user.until(lambda: user.app.focused and user.app.focused.id == "question")
         await user.press(*"Why?", "ctrl+s")
         await user.sees("Because of branch-1.")
     assert Draft(harness.project, "task").read() == ""

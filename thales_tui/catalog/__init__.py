@@ -12,11 +12,19 @@ if TYPE_CHECKING:
 _PACKAGES = {"investigation": "investigation"}
 
 
+def package_of(folder: RunFolder) -> str:
+    return f"thales_tui.{_PACKAGES[folder.protocol()]}"
+
+
 def protocol_of(folder: RunFolder) -> "Protocol[Any]":
-    protocol: Protocol[Any] = import_module(f"thales_tui.{_PACKAGES[folder.protocol()]}.protocol").PROTOCOL
+    protocol: Protocol[Any] = import_module(f"{package_of(folder)}.protocol").PROTOCOL
     return protocol
 
 
 def load(folder: RunFolder) -> tuple["Run[Any]", "Journal"]:
     """A run as it stands, and the journal from which to follow it. This writes nothing."""
+    if folder.foreign_protocol:
+        from thales_tui.catalog.foreign import load_foreign
+
+        return load_foreign(folder)
     return protocol_of(folder).load(folder)

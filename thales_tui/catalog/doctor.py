@@ -9,9 +9,9 @@ from typing import Literal
 
 from thales_tui.agents import credentials, models
 from thales_tui.catalog.launch import Options
-from thales_tui.config import PROJECT_FILE, Settings
+from thales_tui.config import Settings
+from thales_tui.config_files import PROJECT_FILE, user_file
 from thales_tui.errors import UserError
-from thales_tui.paths import config_folder
 from thales_tui.runs.folder import HOMES
 from thales_tui.tools.sandbox import sandbox_problem
 
@@ -30,7 +30,7 @@ def examine(project: Path, options: Options) -> Iterator[Finding]:
         settings = Settings()
         yield Finding("problem", "settings", str(error))
     else:
-        files = (project / PROJECT_FILE, config_folder() / "config.toml")
+        files = (project / PROJECT_FILE, user_file())
         yield Finding("ok", "settings", ", ".join(f"{file}{'' if file.exists() else ' (absent)'}" for file in files))
     yield _key(settings)
     for name in sorted({settings.model, *map(settings.model_for, settings.roles)}):

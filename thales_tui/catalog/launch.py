@@ -20,6 +20,7 @@ from thales_tui.runs.events import Event
 from thales_tui.runs.folder import FORMAT, HOMES, RunFolder
 from thales_tui.text import one_line, slug
 from thales_tui.tools.attachments import FOLDER, read_attachments
+from thales_tui.tools.trees import Trees
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,29 @@ class Options:
     def settings(self, project: Path) -> Settings:
         return load_settings(project, self.flags, agreed=self.trust)
 
+    def over(self, remembered: RunSettings, checked: Settings) -> RunSettings:
+        """What a run remembers, but for the flags that were given, whose values are in `checked`."""
+        given = [name for name, value in self.flags.items() if value is not None and name in RunSettings.model_fields]
+        return remembered.model_copy(update={name: getattr(checked, name) for name in given})
+
 
 def start_investigation(project: Path, options: Options, task: str, /, **framing: Any) -> RunFolder:
     from thales_tui.investigation.protocol import PROTOCOL, opening
 
     first = opening(task, **framing)
-    return _create(project, options, PROTOCOL, f"{now():%Y%m%d-%H%M}-{slug(task)}", task, first)
+    return create(project, options, PROTOCOL, task, first)
 
 
-def _create(
-    project: Path, options: Options, protocol: Protocol[Any], name: str, title: str, *first: Event
-) -> RunFolder:
+def new_folder(project: Path, protocol: str, title: str) -> RunFolder:
+    return RunFolder.create(project / HOMES[protocol], f"{now():%Y%m%d-%H%M}-{slug(title)}")
+
+
+def create(project: Path, options: Options, protocol: Protocol[Any], title: str, *first: Event) -> RunFolder:
     settings = RunSettings(**options.flags) if options.script else options.settings(project).for_run()
     attachments = read_attachments(options.attach)
     nonce = secrets.token_hex(16)
     trust.trust([*settings.grants(), _ownership(nonce)])
-    folder = RunFolder.create(project / HOMES[protocol.name], name)
+    folder = new_folder(project, protocol.name, title)
     for attachment in attachments:
         (folder.path / FOLDER).mkdir(exist_ok=True)
         (folder.path / FOLDER / attachment.event.name).write_bytes(attachment.data)
@@ -79,8 +87,7 @@ def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterato
     """Lock a run for driving. Flags change what it remembers; the rest of that must be trusted."""
     settings = options.settings(folder.project)
     with Recorder(folder, catalog.protocol_of(folder), patience) as recorder:
-        given = {name for name, value in options.flags.items() if value is not None} & RunSettings.model_fields.keys()
-        wanted = recorder.run.settings.model_copy(update={name: getattr(settings, name) for name in given})
+        wanted = options.over(recorder.run.settings, settings)
         trust.trust(settings.for_run().grants())
         run, grants = recorder.run, wanted.grants()
         if not trust.is_trusted(_ownership(run.nonce)):
@@ -101,8 +108,11 @@ def _server(run: Run[Any], paced: bool) -> Iterator[str | None]:
     from thales_tui.scripted import ScriptedServer
     from thales_tui.scripted.plays import play_named
 
+    play = play_named(run.script)
+    if play.project:  # so that a fork of a sample finds the files that it was run on
+        Trees().save(play.project, [path.name for path in play.project.iterdir() if path.is_file()])
     try:
-        with ScriptedServer(partial(play_named(run.script).reply, paced=paced), keep_requests=False) as server:
+        with ScriptedServer(partial(play.reply, paced=paced), keep_requests=False) as server:
             yield server.url
     except ValueError as error:
         raise UserError(f"The script cannot go on from here: {error}") from None

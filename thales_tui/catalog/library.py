@@ -1,39 +1,82 @@
 """Finding a project's runs, and saying where each stands, from its small summary alone."""
 
 import json
+import os
+import stat
+from collections import defaultdict
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from thales_tui import catalog
 from thales_tui.errors import UserError
-from thales_tui.runs.folder import HOMES, INTERRUPTED, JOURNAL, SUMMARY, RunFolder
+from thales_tui.paths import shipped
+from thales_tui.runs.folder import HOMES, INTERRUPTED, SKILL_LEDGER, SUMMARY, RunFolder
+
+OLDER_DEBATES = Path("reason")
+MAX_FILE_BYTES = 50_000_000
+MAX_HITS = 30
 
 Summary = dict[str, Any]
 _TEXTS = ("protocol", "title", "state", "reason", "created", "updated")
+_OPTIONAL = ("question", "parent")
 _NUMBERS = ("cost_usd", "budget_usd", "unpriced_tokens")
-_NEEDED: dict[str, Any] = dict.fromkeys(_TEXTS, str) | dict.fromkeys(_NUMBERS, int | float) | {"question": str | None}
+_NEEDED: dict[str, Any] = (
+    dict.fromkeys(_TEXTS, str) | dict.fromkeys(_NUMBERS, int | float) | dict.fromkeys(_OPTIONAL, str | None)
+)
 
 
 def folders(project: Path) -> list[RunFolder]:
-    found = (path for home in HOMES.values() for path in (project / home).glob(f"*/{JOURNAL}"))
-    return [RunFolder(path.parent) for path in found]
+    """The project's runs, those that other tools wrote too."""
+    homes = [project / home for home in (*HOMES.values(), OLDER_DEBATES)]
+    candidates = [*(path for home in homes for path in _inside(home)), project / SKILL_LEDGER]
+    return [folder for folder in map(RunFolder, candidates) if _is_run(folder)]
+
+
+def samples() -> list[RunFolder]:
+    return [folder for folder in map(RunFolder, _inside(shipped("sample_ledgers"))) if _is_run(folder)]
+
+
+def _inside(home: Path) -> list[Path]:
+    try:
+        return [home / name for name in sorted(os.listdir(home))]  # noqa: PTH208 - thrice as quick as iterdir
+    except OSError:
+        return []
+
+
+def _is_run(folder: RunFolder) -> bool:
+    try:
+        return os.path.lexists(folder.journal) or folder.foreign_protocol is not None
+    except OSError:
+        return True  # so that it is listed, as damaged
 
 
 def summary(folder: RunFolder) -> Summary:
     """The stored summary if it is up to date, else one folded from the journal."""
     told = _stored(folder) or catalog.load(folder)[0].summary()
-    if folder.is_live():
-        told["state"] = "running"
-    elif told["state"] == "running":
+    if told["state"] == "running" and not folder.is_live():
         told |= {"state": "parked", "reason": INTERRUPTED}
-    return {"id": folder.id, "path": str(folder.path)} | told
+    return {"id": folder.id, "path": str(folder.path), "sample": folder.is_sample} | told
 
 
 def summaries(project: Path) -> list[Summary]:
-    """Runs that wait for an answer first, then the newest. A damaged run is listed as that."""
-    listed = sorted(map(_summary_or_damage, folders(project)), key=lambda told: told["created"], reverse=True)
-    return sorted(listed, key=lambda told: not told.get("question"))
+    """Runs that wait for an answer first, then the newest, then the samples. Forks stand under their parent."""
+    runs = sorted(map(_summary_or_damage, folders(project)), key=lambda told: told["created"], reverse=True)
+    runs += map(_summary_or_damage, samples())
+    known = {told["id"] for told in runs}
+    forks: dict[str | None, list[Summary]] = defaultdict(list)
+    for told in runs:
+        forks[told["parent"] if told["parent"] in known else None].append(told)
+
+    def family(told: Summary, depth: int) -> list[Summary]:
+        children = forks.pop(told["id"], [])
+        return [told | {"depth": depth}, *(each for child in children for each in family(child, depth + 1))]
+
+    families = [family(told, 0) for told in forks.pop(None, [])]
+    families += [[told | {"depth": 0}] for circle in forks.values() for told in circle]
+    families.sort(key=lambda members: not any(told["question"] for told in members))
+    return [told for members in families for told in members]
 
 
 def find(project: Path, name: str) -> RunFolder:
@@ -41,10 +84,13 @@ def find(project: Path, name: str) -> RunFolder:
     known = folders(project)
     if name == "last" and known:
         return max(known, key=lambda folder: _summary_or_damage(folder)["created"])
-    matches = [f for f in known if f.id == name] or [f for f in known if name and f.id.startswith(name)]
+    known += samples()
+    if exact := [folder for folder in known if folder.id == name]:
+        return exact[0]
     with suppress(OSError, ValueError):
-        if name and (Path(name) / JOURNAL).is_file():
-            return RunFolder(Path(name).resolve())
+        if name and _is_run(given := RunFolder(Path(name).resolve())):
+            return given
+    matches = [folder for folder in known if name and folder.id.startswith(name)]
     if len(matches) > 1:
         raise UserError(f"Several runs begin with {name}: {', '.join(f.id for f in matches[:6])}. Give more of the id.")
     if not matches:
@@ -52,13 +98,39 @@ def find(project: Path, name: str) -> RunFolder:
     return matches[0]
 
 
+def search(told: Summary, query: str) -> list[str] | None:
+    """Lines of a run's readable files that have some word of the query. None unless it has them all."""
+    words, texts = query.lower().split(), [f"{told['id']} {told['state']} {told['protocol']}\n{told['title']}"]
+    for folder, _, names in os.walk(told["path"]):
+        for name in names:
+            if name.endswith((".md", ".tsv", ".patch")) and is_readable(path := Path(folder, name)):
+                with suppress(OSError):
+                    texts.append(path.read_text("utf-8-sig", "replace"))
+    whole = "\n".join(texts)
+    lowered = whole.lower()
+    if not all(word in lowered for word in words):
+        return None
+    lines = (line for line in whole.splitlines()[2:] if any(word in line.lower() for word in words))
+    return list(dict.fromkeys(islice(lines, MAX_HITS)))
+
+
+def is_readable(path: Path) -> bool:
+    """A plain file of a sane size: a stranger's run may hold links, pipes or anything else."""
+    with suppress(OSError):
+        status = path.lstat()
+        return stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+    return False
+
+
 def _stored(folder: RunFolder) -> Summary | None:
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        if not is_readable(folder.path / SUMMARY):
+            return None
         told: Summary = json.loads((folder.path / SUMMARY).read_bytes())
         is_current = told.pop("journal_bytes") == folder.journal.stat().st_size
         is_whole = all(isinstance(told[name], kind) for name, kind in _NEEDED.items())
         if is_current and is_whole:
-            return {name: value for name, value in told.items() if name not in ("id", "path")}
+            return {name: value for name, value in told.items() if name not in ("id", "path", "sample")}
     return None
 
 
@@ -66,10 +138,11 @@ def _summary_or_damage(folder: RunFolder) -> Summary:
     try:
         return summary(folder)
     except (UserError, OSError) as error:
-        blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(_NUMBERS, 0)
+        blank = dict.fromkeys(_TEXTS, "") | dict.fromkeys(_NUMBERS, 0) | dict.fromkeys(_OPTIONAL)
         return blank | {
             "id": folder.id,
             "path": str(folder.path),
+            "sample": False,
             "title": folder.id,
             "state": "damaged",
             "reason": str(error),

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -51,6 +51,17 @@ def options(trust: bool = False, attach: list[Path] | None = None, **flags: obje
     from thales_tui.catalog.launch import Options
 
     return Options(flags, trust, attach or ())
+
+
+def show(folder: RunFolder | None = None, drive: "Options | None" = None, replay: bool = False) -> NoReturn:
+    """Open the screen, on the library or on a run."""
+    if not has_terminal():
+        raise UserError("The screen needs a terminal. For commands that work without one: thales-tui --help")
+    if folder:
+        folder.protocol()  # what is no run at all is one line, before there is a screen
+    from thales_tui.ui.app import ThalesApp
+
+    raise typer.Exit(ThalesApp(folder.project if folder else Path.cwd(), folder, drive, replay).show())
 
 
 def has_terminal() -> bool:

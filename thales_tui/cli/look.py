@@ -13,14 +13,14 @@ from thales_tui.text import one_line
 
 @app.command("list", rich_help_panel=LOOK)
 def list_runs(as_json: shared.Json = False) -> None:
-    """List this project's runs."""
+    """List this project's runs, and the samples."""
     runs = library.summaries(Path.cwd())
     if as_json:
         return print(json.dumps(runs, indent=2))
     width = max((len(told["id"]) for told in runs), default=0)
     rows = [
         f"{told['id']:<{width}}  {'waiting' if told.get('question') else told['state']:<9}  "
-        f"${told['cost_usd']:>6.2f}  {one_line(told['title'], 60)}"
+        f"${told['cost_usd']:>6.2f}  {'↳ ' * bool(told['depth'])}{one_line(told['title'], 60)}"
         for told in runs
     ]
     return out("\n".join(rows) or 'No runs yet. Start one with: thales-tui run "your question"')
@@ -45,6 +45,18 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "folder": told["path"],
     }
     return out("\n".join(f"{label:<10} {value}" for label, value in facts.items() if value))
+
+
+@app.command("open", rich_help_panel=LOOK)
+def open_run(name: shared.RunName) -> None:
+    """Show a run, wherever it lies. A live one is followed, and can be answered."""
+    shared.show(shared.find(name))
+
+
+@app.command(rich_help_panel=LOOK)
+def replay(name: shared.RunName) -> None:
+    """Play a run back, with no model and no key."""
+    shared.show(shared.find(name), replay=True)
 
 
 @app.command(rich_help_panel=LOOK)

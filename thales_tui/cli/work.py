@@ -8,7 +8,6 @@ import typer
 
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import WORK, app
-from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -24,11 +23,7 @@ class Kind(StrEnum):
 def start_screen(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
-    if not shared.has_terminal():
-        raise UserError("The screen needs a terminal. For commands that work without one: thales-tui --help")
-    from thales_tui.ui.app import ThalesApp
-
-    raise typer.Exit(ThalesApp(Path.cwd()).show())
+    shared.show()
 
 
 @app.command(rich_help_panel=WORK)
@@ -94,12 +89,39 @@ def resume(
     allow: shared.Allow = None,
     trust: shared.Trust = False,
 ) -> None:
-    """Go on with a parked run. No finished call is paid for again."""
+    """Go on with a parked run. No finished call is paid for again. The skill's ledger is copied first."""
     options = shared.options(
         trust, model=model, base_url=base_url, budget=budget, token_cap=token_cap, allow=allow or None
     )
     on_screen = shared.has_terminal() and not (headless or as_json)
-    go_on(shared.find(name), options, on_screen=on_screen, wait=wait, as_json=as_json)
+    if (folder := shared.find(name)).foreign_protocol:
+        from thales_tui.catalog.fork import fork_run
+
+        folder = fork_run(Path.cwd(), folder, options)
+    go_on(folder, options, on_screen=on_screen, wait=wait, as_json=as_json)
+
+
+@app.command(rich_help_panel=WORK)
+def fork(
+    name: shared.RunName,
+    cycle: Annotated[
+        int | None, typer.Option(min=0, help="The last cycle, round or step to share. By default, all.")
+    ] = None,
+    headless: shared.Headless = False,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    budget: shared.Budget = None,
+    trust: shared.Trust = False,
+) -> None:
+    """Copy a run up to a cycle, to go another way from there. Prints the new run's id, and calls no model."""
+    from thales_tui.catalog.fork import fork_run
+
+    options = shared.options(trust, model=model, base_url=base_url, budget=budget)
+    folder = fork_run(Path.cwd(), shared.find(name), options, cycle=cycle)
+    if shared.has_terminal() and not headless:
+        shared.show(folder)
+    shared.out(folder.id)
+    shared.say(f"To go on: thales-tui resume {folder.handle}")
 
 
 @app.command(rich_help_panel=WORK)
@@ -122,9 +144,7 @@ def go_on(
     folder: RunFolder, options: "Options", *, on_screen: bool, wait: bool, as_json: bool, new: bool = False
 ) -> None:
     if on_screen:
-        from thales_tui.ui.app import ThalesApp
-
-        raise typer.Exit(ThalesApp(folder.project, opening=folder, drive=options).show())
+        shared.show(folder, drive=options)
     from thales_tui.cli.headless import drive
 
     raise typer.Exit(drive(folder, options, wait=wait, as_json=as_json, new=new))

@@ -1,9 +1,9 @@
 """What a run remembers of its agent calls. Their words stay in the journal, and are read on demand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Literal
 
 from thales_tui.agents import events as agent
 from thales_tui.runs.events import Record
@@ -40,8 +40,9 @@ class Call:
     tools_used: int = 0
     usd: float = 0
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self if self.status == "finished" else replace(self, offsets=self.offsets[:])
+    @property
+    def settled(self) -> bool:
+        return self.status == "finished"
 
 
 @dataclass

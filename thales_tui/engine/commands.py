@@ -16,10 +16,10 @@ PATIENCE = 30
 
 def send(folder: RunFolder, protocol: Protocol[Any], command: Command) -> Run[Any]:
     """Return the run once the command is in its journal. Raises UserError if it was refused. Blocks."""
+    folder.check_writable()
     run, journal = protocol.load(folder)
     if command.id not in run.commands:
         run.admit(command)
-        folder.refuse_links()
         inbox.post(folder, command)
     deadline = time.monotonic() + PATIENCE
     while command.id not in run.commands:

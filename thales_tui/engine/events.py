@@ -21,6 +21,15 @@ class RunStarted(Event):
     settings: RunSettings
 
 
+class Forked(Event):
+    """All that came before is a copy of the `parent`'s history, up to the end of its `cycle`."""
+
+    tag = "forked"
+    parent: str
+    cycle: int
+    scripted: bool = False
+
+
 class Resumed(Event):
     tag = "resumed"
 

@@ -1,17 +1,18 @@
 """A run's state, as the fold of its journal, and the shape of a protocol."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from types import ModuleType
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from thales_tui.agents import events as agent
 from thales_tui.agents.call import AgentCall
 from thales_tui.config import RunSettings
 from thales_tui.engine import events
-from thales_tui.engine.calls import Calls
+from thales_tui.engine.calls import Calls, Spending
 from thales_tui.engine.steps import Emit, Step
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Record, Vocabulary
@@ -51,8 +52,14 @@ class Protocol(Generic[S]):
         run.follow(journal)
         return run, journal
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A moment worth going back to. A `cycle` is a protocol's unit of work: a round or a step too."""
+
+    seq: int
+    kind: Literal["cycle", "end", "verdict", "question"]
+    cycle: int
 
 
 @dataclass
@@ -77,6 +84,9 @@ class Run(Generic[S]):
     commands: dict[str, str | None] = field(default_factory=dict)  # id to why it was refused
     pause: events.Pause | None = None
     out_of_budget: bool = False
+    marks: list[Mark] = field(default_factory=list)
+    forked: events.Forked | None = None
+    fresh_answer: events.Answer | None = None  # until an agent starts after it
     windows: dict[str, int] = field(default_factory=dict)
     edits: list[events.FileEdited] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -96,6 +106,9 @@ class Run(Generic[S]):
         """The calls under way, apart from those on the side."""
         return [key for key in self.calls.running if not self.calls.by_key[key].start.aside]
 
+    def mark(self, kind: Literal["cycle", "end", "verdict", "question"], cycle: int) -> None:
+        self.marks.append(Mark(self.seq, kind, cycle))
+
     def or_park(self, call: AgentCall) -> Step:
         """A call that the run cannot do without: if it has failed, the run parks."""
         if call.key not in self.failures:
@@ -104,11 +117,16 @@ class Run(Generic[S]):
 
     def follow(self, journal: Journal) -> None:
         """Fold in what the journal has gained since it was last read."""
+        deque(self.following(journal), maxlen=0)
+
+    def following(self, journal: Journal) -> Iterator[Record]:
+        """Each new record, once it is folded in."""
         for record in journal.read_on():
             try:
                 self.apply(record)
             except (LookupError, ValueError, TypeError, AttributeError, AssertionError) as error:
                 raise Damaged(journal.path, record.seq, f"it does not follow from those before: {error!r}") from None
+            yield record
 
     def apply(self, record: Record) -> None:
         event = record.event
@@ -131,7 +149,9 @@ class Run(Generic[S]):
 
     def _apply_call(self, event: agent.CallEvent) -> None:
         role = call.start.role if (call := self.calls.by_key.get(event.key)) else event.key
-        if call and isinstance(event, agent.CallFinished) and (name := call.start.keep_as):
+        if isinstance(event, agent.CallStarted):
+            self.fresh_answer = None
+        elif call and isinstance(event, agent.CallFinished) and (name := call.start.keep_as):
             self.lab.kept[name], self.lab.kept_at[name] = call.tree or call.start.tree, self.seq
         elif isinstance(event, agent.CallFailed):
             self.failures[event.key] = event.reason
@@ -142,6 +162,7 @@ class Run(Generic[S]):
     def _apply_command(self, command: events.Command) -> None:
         match command:
             case events.Answer():
+                self.fresh_answer = command
                 if command.question is not None:
                     about = self.questions.pop(command.question).about
                     self.answers[command.question] = command
@@ -175,6 +196,11 @@ class Run(Generic[S]):
                 self.out_of_budget = True
             case events.QuestionOpened():
                 self.questions[event.id] = event
+                self.mark("question", self.marks[-1].cycle if self.marks else 0)
+            case events.Forked():
+                # The shared history was paid for by the parent.
+                self.forked, self.began, self.calls.spent = event, record.time, Spending()
+                self.script = self.script if event.scripted else ""
             case events.QuestionWithdrawn():
                 del self.questions[event.id]
             case events.CommandRefused():
@@ -245,6 +271,7 @@ class Run(Generic[S]):
             "unpriced_tokens": self.calls.spent.unpriced_tokens,
             "model": self.settings.model,
             "scripted": bool(self.script),
+            "parent": self.forked and self.forked.parent,
             "created": self.began.isoformat(timespec="milliseconds"),
             "updated": self.time.isoformat(timespec="milliseconds"),
             **self.protocol.describe(self),

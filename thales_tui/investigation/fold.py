@@ -126,6 +126,7 @@ def _take_steering(run: Run[Investigation], clerk: Clerk, command: Answer | Note
 def _plan_cycle(run: Run[Investigation], clerk: Clerk, event: events.CyclePlanned) -> None:
     state = clerk.state
     state.cycles.append(Cycle(event.number, state.phase, event.spawns))
+    run.mark("cycle", event.number)
     for spawn in event.spawns:
         if spawn.why == ESCALATED and spawn.role == "challenger" and spawn.target:
             state.branches[spawn.target].escalated -= 1
@@ -152,6 +153,8 @@ def _finish_call(run: Run[Investigation], clerk: Clerk, event: CallFinished) -> 
             spawn = next(spawn for spawn in cycle.spawns if spawn.key == event.key)
             cycle.outcomes[spawn.key] = take_result(clerk, spawn, result, call.began)
             run.progress.append(f"  {wording.aim(spawn)}: {cycle.outcomes[spawn.key]}")
+            if spawn.role == "judge":
+                run.mark("verdict", cycle.number)
 
 
 def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClosed) -> None:
@@ -159,6 +162,7 @@ def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClos
     state.still_cycles = stalls.still_cycles(state, bool(closed.failed)) % stalls.STILL_LIMIT
     state.moved, state.signals, cycle.closed = False, [*state.signals, *closed.signals], closed
     state.failed_spawns += len(closed.failed)
+    run.mark("end", cycle.number)
     for spawn in cycle.spawns:
         if spawn.key in closed.failed:
             cycle.summary.append(f"{wording.aim(spawn, '->')}: FAILED, no finding ({closed.failed[spawn.key]})")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Literal
 
 from thales_tui.engine.events import Answer, Note, Strike
 from thales_tui.investigation import results
@@ -115,14 +115,12 @@ class Cycle:
     closed: CycleClosed | None = None
 
     @property
+    def settled(self) -> bool:
+        return self.closed is not None
+
+    @property
     def is_judge(self) -> bool:
         return self.spawns[0].role == "judge"
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        if self.closed:
-            return self
-        changing = {name: getattr(self, name).copy() for name in ("outcomes", "summary", "go_further")}
-        return type(self)(**vars(self) | changing)
 
 
 class Verdict(Frozen):

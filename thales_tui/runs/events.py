@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 from pydantic import BaseModel
 from pydantic_core import from_json
@@ -15,9 +15,6 @@ from thales_tui.text import encodable
 
 class Frozen(BaseModel, frozen=True, defer_build=True):
     """Data that never changes, so copies of a run's state can share it."""
-
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        return self
 
 
 class Event(Frozen):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from thales_tui.errors import UserError
+from thales_tui.paths import shipped
 
 FORMAT = 1
 INTERRUPTED = "It was interrupted."
@@ -21,6 +22,14 @@ HOMES = {
     "investigation": Path("_scratch/thales-runs"),
     "debate": Path("autoresearch"),
     "thread": Path("tmp/threads"),
+}
+SKILL_LEDGER = Path("_scratch/thales")
+# The files by which a run that another tool wrote, with no journal, is known.
+_SIGNS = {
+    "ledger.md": "investigation",
+    "task.md": "investigation",
+    "branches": "investigation",
+    "reason-results.tsv": "debate",
 }
 
 
@@ -62,7 +71,7 @@ class RunFolder:
     @property
     def handle(self) -> str:
         """What to type, in the current folder, to name this run."""
-        at_home = any(self.path.parent == Path.cwd() / home for home in HOMES.values())
+        at_home = self.is_sample or any(self.path.parent == Path.cwd() / home for home in HOMES.values())
         return shlex.quote(self.id if at_home else os.path.relpath(self.path))
 
     @property
@@ -75,11 +84,30 @@ class RunFolder:
         for home in HOMES.values():
             if self.path.parent.match(str(home)):
                 return self.path.parents[len(home.parts)]
-        return Path.cwd()
+        return self.path.parents[1] if self.path.match(str(SKILL_LEDGER)) else Path.cwd()
+
+    @property
+    def is_sample(self) -> bool:
+        return self.path.parent == shipped("sample_ledgers")
+
+    @property
+    def foreign_protocol(self) -> str | None:
+        """What kind of run this is, if it has no journal and is known by its files alone."""
+        if os.path.lexists(self.journal) or not self.path.is_dir():
+            return None
+        return next((_SIGNS[name] for path in self.path.iterdir() if (name := path.name.lower()) in _SIGNS), None)
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.is_sample or self.foreign_protocol is not None
 
     def protocol(self) -> str:
         """The protocol that the journal's first line names."""
+        if foreign := self.foreign_protocol:
+            return foreign
         try:
+            if not self.journal.is_file():  # opening a pipe would never return
+                raise ValueError
             with self.journal.open("rb") as file:
                 header = json.loads(file.readline())["data"]
             version, name = int(header["format"]), str(header["protocol"])
@@ -91,7 +119,7 @@ class RunFolder:
 
     def lock(self, patience: float = 0.5) -> int:
         """Become the one writer, until the returned descriptor of the journal is closed or we die."""
-        self.refuse_links()
+        self.check_writable()
         try:
             descriptor = os.open(self.journal, os.O_RDWR)
         except OSError as error:
@@ -104,7 +132,9 @@ class RunFolder:
             time.sleep(0.01)
         return descriptor
 
-    def refuse_links(self) -> None:
+    def check_writable(self) -> None:
+        if self.is_read_only:
+            raise UserError(f"{self.id} is only for reading. Make a copy that can go on: thales-tui fork {self.handle}")
         if link := next((path for path in self.path.rglob("*") if path.is_symlink()), None):
             raise UserError(f"{link} is a link, and writing to it could reach outside the run. Remove it.")
 

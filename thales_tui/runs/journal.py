@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event, Record, Vocabulary
@@ -21,15 +23,26 @@ class Damaged(UserError):
 class Journal:
     """Reads a journal from the start and follows it as it grows. The lock's holder may also append."""
 
-    def __init__(self, path: Path, vocabulary: Vocabulary) -> None:
+    def __init__(self, path: Path, vocabulary: Vocabulary, data: bytes | None = None) -> None:
+        """With `data`, the journal exists only in memory: it stands for a run that was written without one."""
         self.path = path
+        self._data = data
         self.vocabulary = vocabulary
         self.seq = 0
         self.end = 0
 
+    def open(self) -> BinaryIO:
+        return self.path.open("rb") if self._data is None else BytesIO(self._data)
+
+    def has_grown(self) -> bool:
+        return self._data is None and self.path.stat().st_size > self.end
+
+    def from_the_start(self) -> "Journal":
+        return Journal(self.path, self.vocabulary, self._data)
+
     def read_on(self) -> Iterator[Record]:
         """The records since the last read. A last line without its line feed is not there yet."""
-        with self.path.open("rb") as file:
+        with self.open() as file:
             file.seek(self.end)
             for line in file:
                 if not line.endswith(b"\n"):
@@ -45,7 +58,7 @@ class Journal:
 
     def read_at(self, offsets: Iterable[int]) -> Iterator[Record]:
         """Records seen before. State keeps offsets in place of long texts, which keeps memory flat."""
-        with self.path.open("rb") as file:
+        with self.open() as file:
             for offset in offsets:
                 file.seek(offset)
                 yield self.vocabulary.parse(file.readline(), offset)

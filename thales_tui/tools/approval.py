@@ -29,7 +29,7 @@ def is_covered(command: str, prefixes: Iterable[str]) -> bool:
 
 
 def prefix_of(command: str) -> str:
-    """What "always" would allow: the program, and its module or subcommand. Else just this very command."""
+    """What "always" would allow: the program, and its module or subcommand. Else the whole command."""
     words = words_of(command)
     if words[1:2] == ["-m"] and len(words) > 2:
         return shlex.join(words[:3])
@@ -44,7 +44,8 @@ async def approve_command(command: str, context: Context) -> None:
     if not is_covered(command, context.bench.lab.allowed):
         body = (
             f"There is no sandbox here, so it would run with your own rights, in a copy of the project.\n\n"
-            f"{fenced(command, 'sh')}\n\nALWAYS allows, for the rest of this run:\n\n{fenced(prefix_of(command), 'sh')}"
+            f"{fenced(command, 'sh')}\n\nALWAYS allows this for the rest of the run, with any further arguments:"
+            f"\n\n{fenced(prefix_of(command), 'sh')}"
         )
         choice, said = await context.ask(
             "approval", "An agent wants to run a command", body, CHOICES, prefix_of(command)

@@ -48,7 +48,7 @@ def read_attachments(paths: Iterable[Path]) -> list[Attachment]:
         data = _bytes_of(path)
         pages = (
             _pdf_pages(path, data)
-            if b"%PDF-" in data[:1024] or path.suffix.lower() == ".pdf"
+            if data.startswith(b"%PDF-") or path.suffix.lower() == ".pdf"
             else _text_pages(path, data)
         )
         if len(pages) > MAX_PAGES:
@@ -99,7 +99,7 @@ def _pdf_pages(path: Path, data: bytes) -> list[str]:
             raise UserError(f"{path} is encrypted. Save a copy without its password, and attach that.")
         if len(reader.pages) > MAX_PAGES:
             return [""] * len(reader.pages)
-        pages = [page.extract_text() for page in reader.pages]
+        pages = [encodable(page.extract_text()) for page in reader.pages]
     except UserError:
         raise
     except Exception as error:  # a damaged file can raise anything from inside the parser

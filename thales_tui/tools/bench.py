@@ -88,7 +88,10 @@ class Bench:
     def _rebuilt(self, tree: str) -> str:
         if self.trees.has(tree):
             return tree
-        return self.trees.patched(self.base, patch) if (patch := self.lab.patches.get(tree)) else self.base
+        try:
+            return self.trees.patched(self.base, patch) if (patch := self.lab.patches.get(tree)) else self.base
+        except ToolError:
+            raise ToolError("this copy is not on this machine, and its patch no longer fits the project") from None
 
     async def keep(self, tree: str) -> str:
         """Journal a tree's patch, so that the run folder has it."""

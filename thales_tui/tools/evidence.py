@@ -16,6 +16,7 @@ from thales_tui.tools.lab import Lab
 Mark = Literal["measured", "quoted", "unsupported", "stale"]
 EVIDENCE_ID = re.compile(r"\bE\d{1,9}\b")
 _CITED_IN_PROSE = re.compile(r"(?<![\w\]])\[(E\d+(?:, *E\d+)*)\]")  # in brackets, since a bare E501 may be a lint code
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d])-[ \t]*\r?\n")
 
 
 class Citation(Frozen):
@@ -38,11 +39,17 @@ def as_shown(text: str, evidence: Evidence | None) -> str:
 
 def occurrences(quote: str, text: str) -> int:
     """How often the words are there, ignoring white space, and hyphens that only break a word over a line."""
-    count = 0
-    for hyphen in ("-", ""):
-        wanted, within = ("".join(re.sub(r"(?<=[^\W\d])-[ \t]*\r?\n", hyphen, each).split()) for each in (quote, text))
-        count = max(count, within.count(wanted) if wanted else 0)
-    return count
+    return max(_count(_BROKEN_WORD.sub(hyphen, quote), _BROKEN_WORD.sub(hyphen, text)) for hyphen in ("-", ""))
+
+
+def _count(quote: str, text: str) -> int:
+    if not (wanted := "".join(quote.split())) or wanted not in (within := "".join(text.split())):
+        return 0
+    if not (wanted[0].isdigit() or wanted[-1].isdigit()):
+        return within.count(wanted)
+    # Part of a number is another number: "10 of 30 failed" does not say "0 of 30 failed".
+    before, after = r"(?<!\d)" * wanted[0].isdigit(), r"(?!\d)" * wanted[-1].isdigit()
+    return len(re.findall(before + r"\s*".join(map(re.escape, wanted)) + after, text))
 
 
 def holds_quote(evidence: Evidence, text: str, quote: str) -> bool:

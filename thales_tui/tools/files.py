@@ -83,7 +83,9 @@ async def _read(arguments: Read, context: Context) -> Output:
 
 
 def _matches(name: str, pattern: str) -> bool:
-    return fnmatch.fnmatchcase(name, pattern.removeprefix("./").replace("**/", "*"))
+    """A pattern with no folder in it matches at any depth."""
+    pattern = pattern.removeprefix("./") if "/" in pattern else f"**/{pattern}"
+    return any(fnmatch.fnmatchcase(name, pattern.replace("**/", folders)) for folders in ("", "*/"))
 
 
 def search(trees: Trees, tree: str, arguments: Glob | Grep) -> str:
@@ -116,12 +118,16 @@ async def _save(path: str, mode: str, data: bytes, context: Context) -> Output:
     return Output(f"Saved {path} in your copy.", tree=await context.bench.keep(tree))
 
 
+def _with_crlf(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+
+
 async def _edit(arguments: Edit, context: Context) -> Output:
     path = _inside(arguments.path, context)
     mode, data = await _file(path, context)
     old, new = arguments.old.encode(), arguments.new.encode()
-    if b"\r\n" in data:  # the agent was shown it without them
-        old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for text in (old, new))
+    if b"\r\n" in data and _with_crlf(old) in data:  # the agent was shown it without them
+        old, new = _with_crlf(old), _with_crlf(new)
     if not old or data.count(old) != 1:
         raise ToolError(f"`old` occurs {data.count(old) if old else 0} times in {path}. It must occur exactly once.")
     return await _save(path, mode, data.replace(old, new), context)

@@ -1,7 +1,6 @@
 """What a run remembers of its project, its copies of it, its attachments and its evidence."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 from thales_tui.runs.events import Record
 from thales_tui.runs.journal import Journal
@@ -46,6 +45,3 @@ class Lab:
         event = next(journal.read_at([self.offsets[f"/{name}"]])).event
         assert isinstance(event, Attached)
         return event.pages
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return type(self)(**{name: value if name == "base" else value.copy() for name, value in vars(self).items()})

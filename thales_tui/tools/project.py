@@ -6,7 +6,7 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from thales_tui.errors import UserError
@@ -70,8 +70,10 @@ class Project:
 
     def _walk(self) -> Iterator[tuple[str, os.stat_result]]:
         root = str(self.root)
+        # git still lists the files of a tracked folder that a link has replaced.
+        is_real = cache(lambda folder: os.path.realpath(folder) == folder)
         for name in dict.fromkeys(self._list("--cached", "--others")):
-            if is_ours(name):
+            if is_ours(name) or not is_real(f"{root}/{name}".rstrip("/").rpartition("/")[0]):
                 continue
             try:
                 status = os.lstat(f"{root}/{name}")

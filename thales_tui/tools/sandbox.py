@@ -95,9 +95,14 @@ class Shell:
         root, history = self._project.root, self._project.history
         yield from (*_system(), *_ISOLATED, *["--share-net"] * self._settings.network)
         yield from (*_SCRATCH, "/tmp", *_SCRATCH, str(Path.home()))
+        top = history.top if history else root
+        beside = [folder for folder in self._readable if top in folder.parents]  # such as a monorepo's .venv
         for folder in self._readable:
-            yield from _read_only(folder)
-        yield from ("--bind", str(workspace.top), str(history.top if history else root))
+            yield from () if folder in beside else _read_only(folder)
+        yield from ("--bind", str(workspace.top), str(top))
+        for folder in beside:
+            place = workspace.top / folder.relative_to(top)
+            yield from _read_only(folder) if place.resolve() == place else ()
         if history:
             yield from ("--ro-bind-try", str(history.git_folder / "objects"), str(OBJECTS))
         for name in self._mountable(workspace):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
-_IN_HOME = (".cargo/bin", ".cargo/registry", ".rustup")  # not all of .cargo, which holds credentials
+_IN_HOME = (".cargo/bin", ".cargo/registry", ".rustup", ".local/bin/uv")  # their parents hold credentials
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _installations(folder: Path) -> Iterator[Path]:
 
 def _is_safe(folder: Path, root: Path) -> bool:
     """Not already in sight, and not a folder that holds the user's other things."""
-    if not (folder.is_absolute() and folder.is_dir()) or any(map(folder.is_relative_to, (*SYSTEM, str(root)))):
+    if not (folder.is_absolute() and folder.exists()) or any(map(folder.is_relative_to, (*SYSTEM, str(root)))):
         return False
     private = (root, Path.home().resolve() / ".local/share")
     return not any(place.is_relative_to(folder.resolve()) for place in private)

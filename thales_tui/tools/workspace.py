@@ -1,9 +1,11 @@
 """A folder outside the project in which commands run on a tree, with the project's history beside it."""
 
 import shutil
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from thales_tui.tools.base import ToolError
 from thales_tui.tools.git import git
 from thales_tui.tools.project import Project
 from thales_tui.tools.trees import Trees
@@ -22,14 +24,27 @@ class Workspace:
     def fill(self, tree: str) -> None:
         """Hold `tree` and nothing else, whatever a command left here."""
         used, self.tree = self._index.exists(), ""
-        if used and self.root.resolve() == self.root and self.root.is_dir():
-            self._trees.git("clean", "-ffdxq", folder=self.root, index=self._index)
-        else:
+        if not (used and self._refill(tree)):
             remove(self.top)
             self._index.unlink(missing_ok=True)
             self.root.mkdir(parents=True)
-        self._trees.check_out(tree, self.root, self._index)
+            self._trees.check_out(tree, self.root, self._index)
         self.tree = tree
+
+    def _refill(self, tree: str) -> bool:
+        """False if a command left it in no state to be used again."""
+        if self.root.resolve() != self.root or not self.root.is_dir():
+            return False
+        try:
+            remove(self.root / ".git")
+            for folder in (self.root, *self.root.parents)[: len(self.root.parts) - len(self.top.parts)]:
+                for beside in set(folder.parent.iterdir()) - {folder}:
+                    remove(beside)
+            self._trees.git("clean", "-ffdxq", folder=self.root, index=self._index)
+            self._trees.check_out(tree, self.root, self._index)
+        except (ToolError, OSError):
+            return False
+        return True
 
     def save(self) -> str:
         """The tree that a command left."""
@@ -64,5 +79,8 @@ def write_history(path: Path, project: Project, head: str, objects_at: Path | No
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
+        if path.exists():  # a command made some folder read-only
+            subprocess.run(["chmod", "-R", "u+rwX", path], capture_output=True)
+            shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)

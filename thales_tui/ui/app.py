@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 
 from textual import work
 from textual.app import App, SystemCommand
-from textual.binding import Binding
+from textual.binding import Binding, InvalidBinding
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerCancelled
 
-from thales_tui import catalog
+from thales_tui.config_files import theme_name
 from thales_tui.errors import UserError
 from thales_tui.paths import config_folder
 from thales_tui.runs.folder import Busy, RunFolder
 from thales_tui.text import one_line, plural, printable
-from thales_tui.trust import Untrusted
+from thales_tui.trust import Untrusted, trust
 from thales_tui.ui.modals.dialog import Choice
-from thales_tui.ui.screens import screen_for
+from thales_tui.ui.screens import feed_for, screen_for
+from thales_tui.ui.screens.library import Library
 from thales_tui.ui.themes import DEFAULT_THEME, load_themes, variable_defaults
 from thales_tui.ui.widgets.document import Plain
 
@@ -44,10 +45,12 @@ class ThalesApp(App[None]):
         Binding("ctrl+c", "quit", "Quit", show=False, system=True),
     ]
 
-    def __init__(self, project: Path, opening: RunFolder | None = None, drive: "Options | None" = None) -> None:
+    def __init__(
+        self, project: Path, opening: RunFolder | None = None, drive: "Options | None" = None, replay: bool = False
+    ) -> None:
         """With `opening` it starts on that run, and with `drive` it resumes it too."""
         super().__init__()
-        self.project, self._opening, self._drive = project, opening, drive
+        self.project, self._opening, self._drive, self._replay = project, opening, drive, replay
         self.drivers: dict[RunFolder, Driver] = {}
         self._in_background = self._hung_up = False
         self._left_running: list[RunFolder] = []
@@ -55,7 +58,8 @@ class ThalesApp(App[None]):
 
     def show(self) -> int:
         """Run until the user leaves, and return the exit status."""
-        self.settings()  # a bad settings file is one message, before there is a screen
+        if self._drive:
+            self.settings()  # a bad settings file is one message, before there is a screen
         self.run()
         for folder in self._left_running:
             self.drivers[folder].done.wait()
@@ -75,20 +79,19 @@ class ThalesApp(App[None]):
         try:
             return load_settings(self.project)
         except Untrusted:
-            return load_settings(config_folder())
+            return load_settings(None)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return variable_defaults(self.current_theme)
 
     def on_mount(self) -> None:
-        settings = self.settings()
         themes, problems = load_themes(config_folder() / "themes")
         for theme in themes:
             self.register_theme(theme)
-        if settings.theme not in self.available_themes:
-            problems.append(f"There is no theme {settings.theme}. See the palette (ctrl+p) for those there are.")
-        self.theme = settings.theme if settings.theme in self.available_themes else DEFAULT_THEME
-        self.set_keymap(settings.keys)
+        wanted = theme_name(self.project) or DEFAULT_THEME
+        if wanted not in self.available_themes:
+            problems.append(f"There is no theme {wanted}. See the palette (ctrl+p) for those there are.")
+        self.theme = wanted if wanted in self.available_themes else DEFAULT_THEME
         for problem in problems:
             self.tell(problem, "warning")
         if not self.is_headless:
@@ -96,28 +99,65 @@ class ThalesApp(App[None]):
             loop.add_signal_handler(signal.SIGTERM, self.exit)
             loop.add_signal_handler(signal.SIGINT, self.exit)
             signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
-        self.push_screen(self._start_screen(), lambda _: self.exit())
+        self.push_screen(Library())
+        self.call_after_refresh(self._bind_keys)
         if self._opening:
             if self._drive:
                 self.drive(self._opening, self._drive)
-            self.open_run(self._opening)
+            self.open_run(self._opening, self._replay)
 
-    def _start_screen(self) -> Screen[None]:
+    @work(group="settings")
+    async def _bind_keys(self) -> None:
+        try:
+            self.set_keymap((await asyncio.to_thread(self.settings)).keys)
+        except (UserError, InvalidBinding) as error:
+            self.complain(error)
+
+    def new_run(self) -> None:
         from thales_tui.ui.screens.new_run import NewRun
 
-        return NewRun(self.settings())
+        try:
+            self.push_screen(NewRun(self.settings()))
+        except UserError as error:
+            self.complain(error)
 
     @work(group="open", exclusive=True)
-    async def open_run(self, folder: RunFolder, replacing: Screen[None] | None = None) -> None:
-        from thales_tui.ui.feed import Feed
-
+    async def open_run(self, folder: RunFolder, replay: bool = False) -> None:
+        slow = self.set_timer(0.5, lambda: self.tell(f"Reading {folder.id}…"))
         try:
-            feed = Feed(folder, *await asyncio.to_thread(catalog.load, folder))
+            feed = await asyncio.to_thread(feed_for, folder, replay)
         except (UserError, OSError) as error:
             return self.complain(error)
+        finally:
+            slow.stop()
         feed.streams = lambda: driver.streams if (driver := self.drivers.get(folder)) else {}
-        self.push_screen(screen_for(feed))
+        self.push_screen(screen_for(feed), lambda _: self.retitle())
         return None
+
+    def resume(self, folder: RunFolder) -> None:
+        if folder.is_read_only:
+            self.fork(folder)
+        else:
+            self.drive(folder)
+            self.open_run(folder)
+
+    @work(group="fork")
+    async def fork(self, parent: RunFolder, cycle: int | None = None, seq: int | None = None) -> None:
+        from thales_tui.catalog.fork import fork_run
+        from thales_tui.catalog.launch import Options
+
+        try:
+            self.open_run(await asyncio.to_thread(fork_run, self.project, parent, Options(), cycle=cycle, seq=seq))
+        except Untrusted as asked:
+            if await self.ask_trust(asked):
+                self.fork(parent, cycle, seq)
+        except (UserError, OSError) as error:
+            self.complain(error)
+
+    def export(self, folder: RunFolder) -> None:
+        from thales_tui.ui.modals.copies import Export
+
+        self.push_screen(Export(folder, self.project), lambda path: self.tell(f"Saved {path}") if path else None)
 
     @work(group="engine", description="drive a run")
     async def drive(self, folder: RunFolder, options: "Options | None" = None, asides_only: bool = False) -> None:
@@ -136,13 +176,15 @@ class ThalesApp(App[None]):
             await self.run_worker(driver.work, thread=True, group="engine", description=folder.id).wait()
         if isinstance(driver.error, Untrusted):
             if await self.ask_trust(driver.error):
-                self.drive(folder, Options(options.flags, trust=True), asides_only)
+                self.drive(folder, options, asides_only)
         elif driver.error and not isinstance(driver.error, Busy):
             self.complain(driver.error)
 
     async def ask_trust(self, asked: Untrusted) -> bool:
         parts = [Plain(f"{asked.source} wants to:"), *(Plain(f"• {grant}", "bold") for grant in asked.grants)]
-        return await self.push_screen_wait(Choice("Trust it?", parts, {"no": "No", "yes": "Trust"})) == "yes"
+        agreed = await self.push_screen_wait(Choice("Trust it?", parts, {"no": "No", "yes": "Trust"})) == "yes"
+        trust(asked.grants if agreed else ())
+        return agreed
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         timeout = 5 if severity == "information" else 15

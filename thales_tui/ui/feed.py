@@ -15,19 +15,18 @@ from thales_tui.ui.driving import Stream
 class Feed(Generic[S]):
     """Follows the journal, whether this process is writing it or another is."""
 
-    can_steer = True
-
     def __init__(self, folder: RunFolder, run: Run[S], journal: Journal) -> None:
         self.folder, self.run, self.journal = folder, run, journal
         self.streams: Callable[[], Mapping[str, Stream]] = dict  # those of our own engine, if it drives the run
         self.is_live = folder.is_live()
+        self.can_steer = not folder.is_read_only
 
     def advance(self) -> bool:
         """Catch up. True if anything but the streams has changed."""
         before = self.run.seq, self.is_live
         # In this order: a run that has just let go of its lock has written its last event by then.
         self.is_live = self.folder.is_live()
-        if self.folder.journal.stat().st_size > self.journal.end:
+        if self.journal.has_grown():
             self.run.follow(self.journal)
         return (self.run.seq, self.is_live) != before
 

@@ -8,6 +8,7 @@ from typing import Any
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
+from thales_tui.paths import shipped
 from thales_tui.text import one_line, printable
 
 DEFAULT_THEME = "thales-dark"
@@ -57,7 +58,7 @@ def load_themes(user_folder: Path | None = None) -> tuple[list[Theme], list[str]
     """The shipped themes and the user's, which replace any of the same name; and a line per bad file."""
     themes: dict[str, Theme] = {}
     problems: list[str] = []
-    for folder in filter(None, (_shipped_folder(), user_folder)):
+    for folder in filter(None, (shipped("themes"), user_folder)):
         try:
             paths = sorted(folder.glob("*.toml"))
         except OSError as error:
@@ -91,11 +92,6 @@ def contrast(one: Color, other: Color) -> float:
 def _luminance(color: Color) -> float:
     red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in color.normalized)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
-
-
-def _shipped_folder() -> Path:
-    package = Path(__file__).parent.parent
-    return package / "themes" if (package / "themes").is_dir() else package.parent / "themes"
 
 
 def _read(path: Path) -> Theme:

@@ -1,7 +1,6 @@
 """The ledger as one list of entries in time order. Files and briefs are two views of it."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 TASK = "task.md"
 LOG = "ledger.md"
@@ -45,7 +44,3 @@ class Book:
     def touch(self, file: str) -> None:
         self.changed.pop(file, None)
         self.changed[file] = self.seq
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        pieces = {file: list(texts) for file, texts in self.pieces.items()}
-        return type(self)(list(self.entries), pieces, dict(self.changed), self.characters, self.seq)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from thales_tui.scripted.reply import Block, Call, Reply
@@ -105,6 +106,7 @@ def tool(name: str, /, **arguments: Any) -> Call:
 @dataclass(frozen=True)
 class Play:
     parts: Mapping[str, Callable[[Briefing], Part]]  # by role
+    project: Path | None = None  # the files that it is played on
 
     def reply(self, request: Request, paced: bool = False) -> Reply:
         """Replays the part up to this turn, so that a play has no memory to lose in a restart."""

@@ -13,7 +13,8 @@ from textual.widgets import TabbedContent, TabPane
 
 from thales_tui import catalog
 from thales_tui.catalog.evidence import Verification, chosen_patch
-from thales_tui.engine.events import Command, QuestionOpened, Strike
+from thales_tui.drafts import Draft
+from thales_tui.engine.events import QuestionOpened, Strike
 from thales_tui.errors import UserError
 from thales_tui.investigation.events import CheckpointRequested, DeliveryRequested, FollowUpAsked
 from thales_tui.investigation.references import REFERENCE
@@ -31,6 +32,7 @@ from thales_tui.ui.widgets.document import Code, Document, Part, Plain
 from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.shelf import Shelf
+from thales_tui.ui.widgets.text_box import TextBox
 
 ROOMY = (100, 28)  # below this, the lists move into a tab of their own
 
@@ -45,6 +47,7 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("s", "steer", "Steer", tooltip="Redirect, prune, escalate or abort", id="investigation.steer"),
         Binding("d", "deliver", "Deliver", tooltip="Get the best answer so far", id="investigation.deliver"),
         Binding("a", "ask", "Ask", tooltip="Put a question to the ledger", id="investigation.ask"),
+        Binding("ctrl+s", "send_question", "Send", id="investigation.send_question"),
         Binding("v", "verify", "Verify", tooltip="Check the delivery again, with no model", id="investigation.verify"),
         Binding("A", "apply", "Apply", tooltip="Apply a branch's patch to the project", id="investigation.apply"),
         Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
@@ -67,7 +70,10 @@ class InvestigationScreen(RunScreen[Investigation]):
                         yield Horizontal(branches, Vertical(*others))
                         yield self._log()
                     for title, body in self.shelves.tabs():
-                        yield TabPane(title, body, id=title.lower())
+                        with TabPane(title, body, id=title.lower()):
+                            if title == "Delivery" and self.feed.can_steer:
+                                draft = Draft(self.feed.folder.path, "question")
+                                yield TextBox("Ask a follow-up (a, then ctrl+s)", draft=draft, id="question")
                 yield self._log(id="log")
 
     def _lists(self) -> Iterator[Rows]:
@@ -159,6 +165,7 @@ class InvestigationScreen(RunScreen[Investigation]):
             "checkpoint": not self.feed.run.ended,
             "deliver": started and not self.feed.run.ended,
             "ask": started,
+            "send_question": isinstance(self.focused, TextBox),
             "verify": tab == "delivery" and bool(self.state.deliveries),
             "apply": tab in ("patch", "delivery") and any(map(lab.patch_of, lab.kept)),
             "strike": tab == "evidence" and bool(lab.evidence),
@@ -183,13 +190,18 @@ class InvestigationScreen(RunScreen[Investigation]):
             self.send(DeliveryRequested(), then=self._serve_aside)
 
     def action_ask(self) -> None:
-        def asked(command: Command | None) -> None:
-            if command:
-                self.open_tab("delivery")
-                self._serve_aside()
+        self.open_tab("delivery")
+        self.call_after_refresh(self.query_one("#question").focus)
 
-        about = "Answered from the ledger as it stands. It changes nothing in the run."
-        self.app.push_screen(text_form(self.feed.folder, "Ask", about, lambda words: FollowUpAsked(text=words)), asked)
+    def action_send_question(self) -> None:
+        box = self.query_one("#question", TextBox)
+
+        def asked() -> None:
+            box.sent()
+            self.focus_tab()
+            self._serve_aside()
+
+        self.send(FollowUpAsked(text=box.text), then=asked)
 
     def action_strike(self) -> None:
         if evidence := self.query_one(EvidenceView).current:

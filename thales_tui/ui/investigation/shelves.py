@@ -47,7 +47,7 @@ class Shelves:
         yield "Ledger", Shelf(page(""), self._ledger_files, self._fill_file, lambda: LOG)
         yield "Evidence", EvidenceView(self._feed)
         yield "Patch", Shelf(page("No branch has changed a file."), self._patched, self._fill_patch, self._best_patch)
-        hint = "The answer comes here. Press d for the best one so far."
+        hint = "The answer comes here." + " Press d for the best one so far." * self._feed.can_steer
         yield "Delivery", Shelf(page(hint), self._deliveries, self._fill_delivery)
 
     def locate(self, reference: str) -> Place | None:
@@ -120,7 +120,14 @@ class Shelves:
         self._fill_file(page, name and self._state.verdicts[self._verdicts().index(name)].file)
 
     def _ledger_files(self) -> list[str]:
-        return [LOG, TASK, RULED_OUT, DEAD_ENDS, QUESTIONS]
+        return [
+            LOG,
+            TASK,
+            RULED_OUT,
+            DEAD_ENDS,
+            QUESTIONS,
+            *(name for name in self._state.book.pieces if name.startswith("imported/")),
+        ]
 
     def _fill_file(self, page: Page, name: str | None) -> None:
         pieces = files.pieces(self._state, name) if name and self._state.book.pieces else ()

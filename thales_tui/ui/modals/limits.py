@@ -9,7 +9,6 @@ from textual.widgets import Button, Input, Static
 from thales_tui.config import load_settings
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
-from thales_tui.paths import config_folder
 from thales_tui.ui.content import text
 from thales_tui.ui.modals.dialog import Buttons, Dialog
 from thales_tui.ui.widgets.model_fields import ModelFields
@@ -34,7 +33,7 @@ class Limits(Dialog[dict[str, Any]]):
     def resume(self) -> None:
         flags = self.query_one(ModelFields).flags
         try:
-            load_settings(config_folder(), flags)
+            load_settings(None, flags)
         except UserError as error:
             self.complain(error)
         else:

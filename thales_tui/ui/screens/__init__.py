@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from thales_tui import catalog
+from thales_tui.runs.folder import RunFolder
+
 if TYPE_CHECKING:
     from thales_tui.ui.feed import AnyFeed
     from thales_tui.ui.screens.run import RunScreen
@@ -13,3 +16,17 @@ def screen_for(feed: "AnyFeed") -> "RunScreen[Any]":
     module = import_module(f"thales_tui.ui.{protocol}.screen")
     screen: RunScreen[Any] = getattr(module, f"{protocol.capitalize()}Screen")(feed)
     return screen
+
+
+def feed_for(folder: RunFolder, replay: bool) -> "AnyFeed":
+    """Reads the whole journal, so it belongs in a thread."""
+    from thales_tui.engine.history import History
+    from thales_tui.runs.journal import Journal
+    from thales_tui.ui.feed import Feed
+    from thales_tui.ui.replay import Replay
+
+    if not replay:
+        return Feed(folder, *catalog.load(folder))
+    protocol = catalog.protocol_of(folder)
+    journal = catalog.load(folder)[1] if folder.foreign_protocol else Journal(folder.journal, protocol.vocabulary)
+    return Replay(folder, History(protocol, journal))

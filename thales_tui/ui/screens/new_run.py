@@ -2,13 +2,11 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
-from textual.screen import Screen
 from textual.widgets import Button, Input, Static
 
 from thales_tui.agents import credentials, models
@@ -18,14 +16,12 @@ from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.trust import Untrusted
 from thales_tui.ui.content import MUTED, text
+from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.widgets.bar import Bar
 from thales_tui.ui.widgets.keys import Keys
 from thales_tui.ui.widgets.model_fields import ModelFields
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
-
-if TYPE_CHECKING:
-    from thales_tui.ui.app import ThalesApp
 
 # A guess at a cycle of two or three agents, for the estimate: uncached input, and output.
 CYCLE_TOKENS = (45_000, 14_000)
@@ -36,7 +32,7 @@ NO_MODEL = (
 )
 
 
-class NewRun(Screen[None]):
+class NewRun(ThalesScreen):
     CSS_PATH = "new_run.tcss"
     AUTO_FOCUS = "#task"
     HELP = "Say what you have tried and what you suspect. What you type is kept until the run starts."
@@ -52,10 +48,6 @@ class NewRun(Screen[None]):
         super().__init__()
         self._settings = settings
         self._starting = False
-
-    @property
-    def thales(self) -> "ThalesApp":
-        return cast("ThalesApp", self.app)
 
     def _box(self, name: str, title: str, placeholder: str) -> TextBox:
         return TextBox(title, draft=Draft(self.thales.project, name), placeholder=placeholder, id=name)
@@ -108,21 +100,21 @@ class NewRun(Screen[None]):
 
     @on(Button.Pressed, "#start")
     @work(group="start")
-    async def action_start(self, trust: bool = False) -> None:
+    async def action_start(self) -> None:
         if self._starting:
             return
         self._starting = True
         try:
-            await self._start(trust)
+            await self._start()
         except Untrusted as asked:
             if await self.thales.ask_trust(asked):
-                self.call_later(self.action_start, True)
+                self.call_later(self.action_start)
         except (UserError, OSError) as error:
             self._complain(error)
         finally:
             self._starting = False
 
-    async def _start(self, trust: bool) -> None:
+    async def _start(self) -> None:
         task, criteria, options, attach, check = boxes = list(self.query(TextBox))
         if task.text.strip() and not self._has_model():
             raise UserError(NO_MODEL)
@@ -131,7 +123,7 @@ class NewRun(Screen[None]):
             launch.start_investigation,
             self.thales.project,
             launch.Options(
-                flags, trust, [self.thales.project / Path(name.strip("'\"")).expanduser() for name in attach.items]
+                flags, attach=[self.thales.project / Path(name.strip("'\"")).expanduser() for name in attach.items]
             ),
             task.text,
             criteria=criteria.items,
@@ -143,4 +135,5 @@ class NewRun(Screen[None]):
         for box in boxes:
             box.sent()
         self.thales.drive(folder)
-        self.thales.open_run(folder, replacing=self)
+        self.thales.open_run(folder)
+        self.dismiss()

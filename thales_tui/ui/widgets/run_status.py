@@ -38,16 +38,26 @@ class Banner(Static):
             self._shown = kind, words, keys = shown
             self.display = bool(words)
             self.set_classes(kind)
-            self.update(text(one_line(words, 600), "bold") + text(f"  {keys}" if self._feed.can_steer else ""))
+            self.update(text(one_line(words, 600), "bold") + text(f"  {keys}"))
 
     def _wording(self) -> tuple[str, str, str]:
         feed, run = self._feed, self._feed.run
         if question := next(iter(run.questions.values()), None):
-            return "waiting", f"⚑ {question.title}", "c: answer"
+            return "waiting", f"⚑ {question.title}", "c: answer" if feed.can_steer else "C: read it"
+        if (answer := run.fresh_answer) and not feed.can_steer:
+            return "waiting", f"⚑ The answer: {answer.choice.upper()} {answer.target} {answer.text}", ""
         if feed.status == "parked" and run.seq:
-            return "parked", f"‖ Parked. {run.reason or 'It was interrupted.'}", "space: resume · B: budget or model"
+            return (
+                "parked",
+                f"‖ Parked. {run.reason or 'It was interrupted.'}",
+                "space: resume · B: budget or model" * feed.can_steer,
+            )
         if run.pause:
-            return "parked", "‖ Pausing when the agents in flight have returned.", "space: stop them now"
+            return (
+                "parked",
+                "‖ Pausing when the agents in flight have returned.",
+                "space: stop them now" * feed.can_steer,
+            )
         if run.ended:
             mark = "✓" if run.status == "completed" else "■"
             return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", ""

@@ -1,0 +1,118 @@
+"""The user's commands to a run, and the run's questions to the user."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Generic
+
+from textual import on, work
+from textual.widgets import Input
+
+from thales_tui.catalog import launch
+from thales_tui.engine import events
+from thales_tui.engine.run import S
+from thales_tui.errors import UserError
+from thales_tui.tools.patches import apply_patch
+from thales_tui.ui.feed import Feed
+from thales_tui.ui.modals.dialog import Choice
+from thales_tui.ui.modals.forms import Question, Sender, text_form
+from thales_tui.ui.modals.limits import Limits
+from thales_tui.ui.screens.tabbed import TabbedScreen
+from thales_tui.ui.widgets.document import Code, Plain
+from thales_tui.ui.widgets.run_status import Banner
+from thales_tui.ui.widgets.text_box import TextBox
+
+
+class SteeringScreen(TabbedScreen, Generic[S]):
+    def __init__(self, feed: Feed[S]) -> None:
+        super().__init__()
+        self.feed = feed
+        self._announced: set[str] = set()
+        self._put: set[str] = set()  # the questions that the user has been shown
+        self._asking: tuple[str, Sender] | None = None
+
+    def question_modal(self, question: events.QuestionOpened) -> Sender:
+        return Question(self.feed.folder, question)
+
+    def put_question(self) -> None:
+        """Open a waiting question once, and never over something that the user is writing."""
+        questions = self.feed.run.questions
+        if self._asking and self._asking[0] not in questions and self._asking[1].is_active:
+            self._asking[1].answered_elsewhere()
+        if not (question := next(iter(questions), None)):
+            return
+        if question not in self._announced:
+            self._announced.add(question)
+            self.app.bell()
+        if question not in self._put and self.is_active and not isinstance(self.focused, Input | TextBox):
+            self.action_answer()
+
+    def action_answer(self) -> None:
+        question = next(iter(self.feed.run.questions.values()))
+        self._put.add(question.id)
+        self._asking = question.id, self.question_modal(question)
+        self.app.push_screen(self._asking[1], self.go_on_after)
+
+    def go_on_after(self, command: events.Command | None) -> None:
+        """An answer to a parked run means that the user wants it to go on."""
+        self._asking = None
+        if command:
+            self.thales.drive(self.feed.folder)
+
+    @on(Banner.Pressed)
+    async def _act_on_banner(self) -> None:
+        await self.run_action("answer" if self.feed.run.questions else "resume")
+
+    def action_note(self) -> None:
+        edits = self.feed.run.edits
+        offered = edits[-1].added if edits and edits[-1].kept_as not in self._put else ""
+        self._put.update(edit.kept_as for edit in edits)
+        about = "Every agent from now on reads this, in task.md."
+        self.app.push_screen(text_form(self.feed.folder, "Note", about, lambda words: events.Note(text=words), offered))
+
+    def action_pause(self) -> None:
+        self.send(events.Pause(now=self.feed.run.pause is not None))
+
+    def action_resume(self) -> None:
+        if self.feed.run.out_of_budget:
+            self.action_limits()
+        elif self.feed.folder.is_read_only:
+            self.thales.resume(self.feed.folder)
+        else:
+            self.thales.drive(self.feed.folder)
+
+    def action_limits(self) -> None:
+        def resume(flags: dict[str, Any] | None) -> None:
+            if flags is not None:
+                self.thales.drive(self.feed.folder, launch.Options(flags))
+
+        self.app.push_screen(Limits(self.feed.run), resume)
+
+    @work(group="command")
+    async def action_cancel(self) -> None:
+        about = Plain("It ends with no further call, and no delivery. Its ledger is kept.")
+        if (
+            await self.app.push_screen_wait(Choice("Cancel the run?", [about], {"no": "Go back", "yes": "Cancel it"}))
+            == "yes"
+        ):
+            self.send(events.Cancel())
+
+    @work(group="command")
+    async def send(self, command: events.Command, then: Callable[[], object] | None = None) -> None:
+        try:
+            await asyncio.to_thread(launch.send, self.feed.folder, command)
+        except (UserError, OSError) as refusal:
+            self.thales.complain(refusal)
+        else:
+            if then:
+                then()
+
+    async def offer_patch(self, owner: str, patch: str) -> None:
+        project = self.feed.folder.project
+        asking = Choice(
+            f"Apply the patch of {owner}?",
+            [Plain(f"To {project}"), Code(patch.rstrip("\n"), "diff")],
+            {"no": "No", "yes": "Apply"},
+        )
+        if await self.app.push_screen_wait(asking) == "yes":
+            changed = await asyncio.to_thread(apply_patch, project, patch)
+            self.thales.tell("The patch is applied." if changed else "The project already has this patch.")

@@ -1,0 +1,81 @@
+"""A screen with a large tabbed pane, which can be searched and maximized."""
+
+from textual import on
+from textual.widgets import Input, TabbedContent
+
+from thales_tui.ui.screens.base import ThalesScreen
+from thales_tui.ui.widgets.document import Document
+from thales_tui.ui.widgets.evidence import EvidenceView
+from thales_tui.ui.widgets.shelf import Shelf
+from thales_tui.ui.widgets.text_box import TextBox
+
+
+class TabbedScreen(ThalesScreen):
+    _searched: Document | None = None
+
+    @property
+    def tabs(self) -> TabbedContent:
+        return self.query_one(TabbedContent)
+
+    @on(TabbedContent.TabActivated)
+    def update_tab(self) -> None:
+        if pane := self.tabs.active_pane:
+            for body in pane.children:
+                if isinstance(body, Shelf | EvidenceView):
+                    body.update()
+
+    @on(TabbedContent.TabActivated)
+    def _update_keys(self) -> None:
+        self.refresh_bindings()
+
+    def open_tab(self, tab: str, item: str | None = None) -> None:
+        self.set_focus(None)
+        self.tabs.active = tab
+        if item and isinstance(body := self.tabs.get_pane(tab).children[0], Shelf | EvidenceView):
+            body.pick(item)
+        self.call_after_refresh(self.focus_tab)
+
+    def focus_tab(self) -> None:
+        pane = self.tabs.active_pane
+        self.set_focus(next((widget for widget in self.focus_chain if pane in widget.ancestors), None))
+
+    def action_tab(self, number: int) -> None:
+        shown = [pane.id for pane in self.tabs.query("TabPane") if pane.id and self.tabs.get_tab(pane.id).display]
+        if number <= len(shown):
+            self.open_tab(shown[number - 1])
+
+    def action_maximize(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
+
+    def action_search(self) -> None:
+        pane = self.tabs.active_pane
+        documents = [
+            each for each in (self.focused, *(pane.query(Document) if pane else ())) if isinstance(each, Document)
+        ]
+        self._searched = next((document for document in documents if document.display), None)
+        search = self.query_one("#search", Input)
+        search.display = True
+        search.focus()
+
+    @on(Input.Changed, "#search")
+    def _find(self, changed: Input.Changed) -> None:
+        found = self._searched is not None and self._searched.find(changed.value)
+        changed.input.set_class(bool(changed.value) and not found, "missing")
+
+    @on(Input.Submitted, "#search")
+    def _find_next(self) -> None:
+        if self._searched:
+            self._searched.find_next()
+
+    def action_back(self) -> None:
+        search = self.query_one("#search", Input)
+        if search.display:
+            search.display, search.value = False, ""
+            self.set_focus(self._searched)
+        elif isinstance(self.focused, TextBox):
+            self.focus_tab()
+        else:
+            self.dismiss()
