@@ -28,7 +28,7 @@ CYCLE_TOKENS = (45_000, 14_000)
 NO_MODEL = (
     "No model is set up. Export ANTHROPIC_API_KEY with a key from platform.claude.com (billed apart from any "
     "Claude subscription) and start again, or put a local server's address under Server. Your text is kept. "
-    "With no model, ctrl+d runs the demo, and the library has samples to replay."
+    "With no model, F2 runs the demo, and the library has samples to replay."
 )
 
 
@@ -39,7 +39,7 @@ class NewRun(ThalesScreen):
     BINDINGS = [
         Binding("ctrl+s", "start", "Start", tooltip="Start the run", id="new.start"),
         Binding(
-            "ctrl+d", "app.demo", "Demo", tooltip="Watch a scripted run; no key needed", priority=True, id="new.demo"
+            "f2", "app.demo", "Demo", tooltip="Watch a scripted run; no key needed", id="new.demo"
         ),
         Binding("escape", "dismiss", "Back", tooltip="Leave the form; your text is kept", id="new.back"),
     ]
@@ -89,7 +89,7 @@ class NewRun(ThalesScreen):
         words = f"price unknown: capped at {self._settings.token_cap:,} tokens"
         if rates:
             cycle = CYCLE_TOKENS[0] * rates.input + CYCLE_TOKENS[1] * rates.output
-            words = f"roughly ${cycle:.2f} a cycle, for 6 cycles or more"
+            words = f"roughly ${6 * cycle:.2f} for 6 cycles"
         self.query_one("#estimate", Static).update(text(words, MUTED))
 
     def _complain(self, error: object) -> None:
