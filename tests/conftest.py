@@ -1,10 +1,16 @@
+import io
 import os
 import subprocess
+import sys
+from collections import namedtuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.harness import Harness
+from thales_tui.cli import main
+
+Outcome = namedtuple("Outcome", "status out err")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -41,3 +47,21 @@ def project(tmp_path, monkeypatch):
 def harness(project):
     with Harness(project) as harness:
         yield harness
+
+
+@pytest.fixture
+def cli(harness, monkeypatch, capsys):
+    """Runs a command line in this process, with the scripted server as the default one."""
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", harness.server.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
+
+    def call(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["thales-tui", *arguments])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        outcome = Outcome(ended.value.code, *capsys.readouterr())
+        assert "made-up-key" not in outcome.out + outcome.err
+        return outcome
+
+    return call

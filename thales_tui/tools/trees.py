@@ -32,7 +32,7 @@ workers = 0
 auto = 0
 """
 _ONLY_OUR_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": os.devnull}
-_ALL_BINARY = ("-c", "core.bigFileThreshold=1")  # which also writes one pack in place of a file for each
+_ONE_PACK = ("-c", "core.bigFileThreshold=1")  # in place of a file for each object
 
 
 class Trees:
@@ -78,7 +78,7 @@ class Trees:
     def save(self, folder: Path, files: Iterable[str]) -> str:
         """The tree of some files of a folder."""
         with self._index() as index:
-            return self._add(folder, index, files, *_ALL_BINARY)
+            return self._add(folder, index, files, *_ONE_PACK)
 
     def check_out(self, tree: str, folder: Path, index: Path) -> None:
         """Make `folder` hold `tree`, writing only the files that differ from what `index` knows of it."""
@@ -114,7 +114,7 @@ class Trees:
         try:
             return self.git(*diff).decode()
         except UnicodeDecodeError:
-            return self.git(*_ALL_BINARY, "-c", "core.quotepath=true", *diff).decode()
+            return self.git("-c", "diff.default.binary=true", "-c", "core.quotepath=true", *diff).decode()
 
     def patched(self, tree: str, patch: str) -> str:
         with self._index(tree) as index:

@@ -1,0 +1,23 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.probe import CYCLE_OVER, one_cycle
+from tests.tools.using import call, configure, use
+
+SERVER = Path(__file__).with_name("mcp_server.py")
+
+
+def test_a_servers_replies_are_evidence_unless_empty_or_failed(harness):
+    configure(f"[mcp.tickets]\ncommand = '{sys.executable}'\nargs = ['{SERVER}']\nenv.STATE = 'open'\n")
+    found, empty, failed = use(harness, *(call("mcp_tickets_look_up", number=number) for number in (7, 0, "x")))
+    assert "Ticket 7 is open." in found.text and empty.text == "It returned nothing." and failed.is_error
+    assert [evidence.kind for evidence in harness.run.lab.evidence.values()] == ["tool"]
+
+
+@pytest.mark.parametrize("command", ["no-such-program", "false"])
+def test_a_server_that_does_not_start_is_reported_and_the_run_goes_on(harness, command):
+    configure(f"[mcp.tickets]\ncommand = '{command}'\n")
+    run = one_cycle(harness)
+    assert run.reason == CYCLE_OVER and "The MCP server tickets is not available" in run.notices[0]
