@@ -24,9 +24,10 @@ def sh(command, **more):
 
 
 def use(harness, *calls, **flags):
-    """The results of one turn of calls."""
+    """The results of one turn of calls, in the order asked for: those that run at once finish in any order."""
     one_cycle(harness, Reply(*calls), **flags)
-    return results(harness)
+    left = results(harness)
+    return [left.pop([result.input for result in left].index(each.input)) for each in calls]
 
 
 def results(harness):
