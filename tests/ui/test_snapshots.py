@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.ui.pilot import NARROW, WIDE, User
+from thales_tui.catalog import library
 from thales_tui.runs.folder import RunFolder
 from thales_tui.ui.app import ThalesApp
 
@@ -40,3 +41,36 @@ def test_checkpoint(snap_compare, at_checkpoint, size):
 def test_run_screen(snap_compare, at_checkpoint, size):
     steps = after(["ESCALATE"], "escape", "1", ["Cycle log"], ["? Help"])
     assert snap_compare(at_checkpoint, terminal_size=size, run_before=steps)
+
+
+def on_sample(project, name="sample-flaky-test", **options):
+    return ThalesApp(project, opening=library.find(project, name), **options)
+
+
+@both_sizes
+def test_library(snap_compare, project, size):
+    assert snap_compare(ThalesApp(project), terminal_size=size, run_before=after(["sample-"], ["No runs here yet"]))
+
+
+@both_sizes
+def test_new_run(snap_compare, project, size):
+    assert snap_compare(ThalesApp(project), terminal_size=size, run_before=after(["sample-"], "n", ["roughly"]))
+
+
+@both_sizes
+def test_delivery(snap_compare, project, size):
+    assert snap_compare(on_sample(project), terminal_size=size, run_before=after(["It is the warehouse"]))
+
+
+MID_REPLAY = (["Play/pause"], "left_curly_bracket", *["greater_than_sign"] * 4, ["cycle 4 ·"])
+
+
+@both_sizes
+def test_replay(snap_compare, project, size):
+    assert snap_compare(on_sample(project, replay=True), terminal_size=size, run_before=after(*MID_REPLAY))
+
+
+@pytest.mark.parametrize("theme", ["thales-light", "thales-contrast", "no-color"])
+def test_theme(snap_compare, project, monkeypatch, theme):
+    monkeypatch.setenv(*(("NO_COLOR", "1") if theme == "no-color" else ("THALES_THEME", theme)))
+    assert snap_compare(on_sample(project), terminal_size=WIDE, run_before=after(["It is the warehouse"], "6", ["min(stocked"]))

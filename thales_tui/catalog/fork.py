@@ -38,7 +38,8 @@ def fork_run(
     with Recorder(folder, run.protocol) as recorder:
         shared = max((mark.cycle for mark in recorder.run.marks), default=0)
         scripted = not (options.flags.get("model") or options.flags.get("base_url"))
-        recorder.record(Forked(parent=parent.id, cycle=shared, scripted=scripted))
+        nonce = launch.adopt(run.settings) if parent.is_sample else ""
+        recorder.record(Forked(parent=parent.id, cycle=shared, scripted=scripted, nonce=nonce))
         if not recorder.run.ended:
             recorder.record(Parked(reason=f"Forked from {parent.id}."))
         # A run that another tool wrote remembers no settings, so it takes today's.

@@ -56,8 +56,7 @@ def new_folder(project: Path, protocol: str, title: str) -> RunFolder:
 def create(project: Path, options: Options, protocol: Protocol[Any], title: str, *first: Event) -> RunFolder:
     settings = RunSettings(**options.flags) if options.script else options.settings(project).for_run()
     attachments = read_attachments(options.attach)
-    nonce = secrets.token_hex(16)
-    trust.trust([*settings.grants(), _ownership(nonce)])
+    nonce = adopt(settings)
     folder = new_folder(project, protocol.name, title)
     for attachment in attachments:
         (folder.path / FOLDER).mkdir(exist_ok=True)
@@ -76,6 +75,13 @@ def create(project: Path, options: Options, protocol: Protocol[Any], title: str,
         )
         recorder.record(started, *attached, *first)
     return folder
+
+
+def adopt(settings: RunSettings) -> str:
+    """Trust a new run as the user's own. Returns the nonce by which it is known as that."""
+    nonce = secrets.token_hex(16)
+    trust.trust([*settings.grants(), _ownership(nonce)])
+    return nonce
 
 
 def _ownership(nonce: str) -> str:

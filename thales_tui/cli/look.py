@@ -16,7 +16,7 @@ def list_runs(as_json: shared.Json = False) -> None:
     """List this project's runs, and the samples."""
     runs = library.summaries(Path.cwd())
     if as_json:
-        return print(json.dumps(runs, indent=2))
+        return print(json.dumps([{k: v for k, v in told.items() if k != "depth"} for told in runs], indent=2))
     width = max((len(told["id"]) for told in runs), default=0)
     rows = [
         f"{told['id']:<{width}}  {'waiting' if told.get('question') else told['state']:<9}  "

@@ -28,6 +28,7 @@ class Forked(Event):
     parent: str
     cycle: int
     scripted: bool = False
+    nonce: str = ""  # a new one, only if the parent was shipped with us and so is beyond doubt
 
 
 class Resumed(Event):
