@@ -158,4 +158,4 @@ async def test_keys_can_be_rebound_and_a_bad_theme_is_named_and_skipped(project,
         await user.press("question_mark")
         await user.sees("Play this run back")
         await user.press("N")
-        await user.sees("New investigation")
+        await user.sees("New debate")

@@ -50,6 +50,7 @@ class AgentCall:
     subject: str = ""
     question: str = ""
     result: type[BaseModel] | None = None
+    result_name: str = ""  # for its submit tool, if not the role
     check: Callable[[Any], None] = lambda result: None
     peers: Mapping[str, type[BaseModel]] = field(default_factory=dict)  # offered too, to share their cache
     tools: Sequence[Tool[Any]] = ()
@@ -63,7 +64,7 @@ class AgentCall:
 
     @property
     def submit(self) -> str:
-        return f"submit_{self.role}"
+        return f"submit_{self.result_name or self.role}"
 
 
 @dataclass(frozen=True)

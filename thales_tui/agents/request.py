@@ -21,11 +21,11 @@ WEB_TOOLS: dict[str, dict[str, Any]] = {
 
 
 def tool_definitions(call: AgentCall, model: Model) -> str:
-    results = {**call.peers, **({call.role: call.result} if call.result else {})}
+    results = {**call.peers, **({call.result_name or call.role: call.result} if call.result else {})}
     submits = [
         {
             "name": f"submit_{role}",
-            "description": f"Hand in the {role}'s result, which ends its work. For the {role} alone.",
+            "description": "Hand in a result, which ends your work. Use the one that your instructions name.",
             "input_schema": schema(result),
             "eager_input_streaming": True,
         }

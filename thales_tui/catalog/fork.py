@@ -41,7 +41,7 @@ def fork_run(
         nonce = launch.adopt(run.settings) if parent.is_sample else ""
         recorder.record(Forked(parent=parent.id, cycle=shared, scripted=scripted, nonce=nonce))
         if not recorder.run.ended:
-            recorder.record(Parked(reason=f"Forked from {parent.id}."))
+            recorder.record(Parked(reason=f"Forked from {parent.id}.", fault=False))
         # A run that another tool wrote remembers no settings, so it takes today's.
         wanted = settings.for_run() if parent.foreign_protocol else options.over(recorder.run.settings, settings)
         recorder.record(SettingsChanged(settings=wanted))

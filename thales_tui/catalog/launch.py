@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from thales_tui import catalog, trust
 from thales_tui.agents.events import Noticed
@@ -17,10 +17,15 @@ from thales_tui.engine.recorder import Recorder, now
 from thales_tui.engine.run import Protocol, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
-from thales_tui.runs.folder import FORMAT, HOMES, RunFolder
+from thales_tui.runs.folder import FORMAT, HOMES, JOURNAL, SUMMARY, RunFolder
 from thales_tui.text import one_line, slug
 from thales_tui.tools.attachments import FOLDER, read_attachments
 from thales_tui.tools.trees import Trees
+
+if TYPE_CHECKING:
+    from thales_tui.debate.setup import Setup
+
+_PRIVATE = "\n".join([".gitignore", JOURNAL, SUMMARY, f".{SUMMARY}", "inbox/", "_edited/", f"{FOLDER}/"])
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,17 @@ def start_investigation(project: Path, options: Options, task: str, /, **framing
     return create(project, options, PROTOCOL, task, first)
 
 
+def start_debate(project: Path, options: Options, setup: "Setup") -> RunFolder:
+    from thales_tui.catalog.chain import check_targets
+    from thales_tui.debate.protocol import PROTOCOL, opening
+
+    check_targets(project, setup.chain)
+    return create(project, options, PROTOCOL, setup.task, opening(setup, seed=secrets.randbits(48)))
+
+
 def new_folder(project: Path, protocol: str, title: str) -> RunFolder:
+    if protocol == "debate":  # people commit its reports
+        return RunFolder.create(project / HOMES[protocol], f"reason-{now():%y%m%d-%H%M}", ignore=_PRIVATE)
     return RunFolder.create(project / HOMES[protocol], f"{now():%Y%m%d-%H%M}-{slug(title)}")
 
 

@@ -16,6 +16,7 @@ from thales_tui.text import printable
 
 if TYPE_CHECKING:
     from thales_tui.catalog.launch import Options
+    from thales_tui.debate.setup import Setup
 
 FAILED, USAGE, PARKED = 1, 2, 3
 MAX_INPUT_BYTES = 2_000_000
@@ -40,6 +41,7 @@ Allow = Annotated[
     list[str] | None, typer.Option(metavar="PREFIX", help="With no sandbox: run commands that begin so, unasked.")
 ]
 Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A text file or a PDF for agents to read.")]
+Source = Annotated[str | None, typer.Option("--from", metavar="RUN", help="Start from another run's result.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow what the project's settings or the run ask for.")]
 
 
@@ -53,7 +55,9 @@ def options(trust: bool = False, attach: list[Path] | None = None, **flags: obje
     return Options(flags, trust, attach or ())
 
 
-def show(folder: RunFolder | None = None, drive: "Options | None" = None, replay: bool = False) -> NoReturn:
+def show(
+    folder: RunFolder | None = None, drive: "Options | None" = None, replay: bool = False, form: "Setup | None" = None
+) -> NoReturn:
     """Open the screen, on the library or on a run."""
     if not has_terminal():
         raise UserError("The screen needs a terminal. For commands that work without one: thales-tui --help")
@@ -61,7 +65,7 @@ def show(folder: RunFolder | None = None, drive: "Options | None" = None, replay
         folder.protocol()  # what is no run at all is one line, before there is a screen
     from thales_tui.ui.app import ThalesApp
 
-    raise typer.Exit(ThalesApp(folder.project if folder else Path.cwd(), folder, drive, replay).show())
+    raise typer.Exit(ThalesApp(folder.project if folder else Path.cwd(), folder, drive, replay, form).show())
 
 
 def has_terminal() -> bool:

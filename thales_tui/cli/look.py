@@ -37,7 +37,7 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "task": told["title"],
         "state": f"{told['state']}. {told['reason']}".strip(),
         "question": told["question"],
-        "cycle": "cycle" in told and f"{told['cycle']}, in {told['phase']}",
+        "cycle": "cycle" in told and f"{told['cycle']}" + (f", in {told['phase']}" if "phase" in told else ""),
         "verdict": told.get("verdict"),
         **{b["id"]: f"{b['name']} ({b['status']}, {b['confidence']})" for b in told.get("branches", [])},
         "cost": f"${told['cost_usd']:.2f} of ${told['budget_usd']:.2f}",

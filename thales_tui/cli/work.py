@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from thales_tui import catalog
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import WORK, app
 from thales_tui.runs.folder import RunFolder
@@ -34,6 +35,7 @@ def run(
     ] = None,
     kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="Decides who starts.")] = None,
     option: Annotated[list[str] | None, typer.Option(help="A choice to compare. Each starts as a branch.")] = None,
+    source: shared.Source = None,
     attach: shared.Attach = None,
     check: Annotated[str, typer.Option(metavar="COMMAND", help="Your test, which the fix must pass.")] = "",
     no_web: Annotated[bool, typer.Option("--no-web", help="Keep agents off the web.")] = False,
@@ -63,6 +65,10 @@ def run(
     )
     options.settings(Path.cwd())  # a bad file is found before the user types into standard input
     with shared.typed(task, "task") as text:
+        if source:
+            from thales_tui.catalog.chain import task_and_answer, with_answer
+
+            text = with_answer(text, task_and_answer(catalog.load(shared.find(source))[0])[1])
         folder = start_investigation(
             Path.cwd(),
             options,
@@ -147,4 +153,11 @@ def go_on(
         shared.show(folder, drive=options)
     from thales_tui.cli.headless import drive
 
-    raise typer.Exit(drive(folder, options, wait=wait, as_json=as_json, new=new))
+    status = drive(folder, options, wait=wait, as_json=as_json, new=new)
+    while status == 0 and folder.protocol() == "debate":
+        from thales_tui.catalog.chain import next_in_chain
+
+        if not (chained := next_in_chain(folder, options)):
+            break
+        status = drive(chained, options, wait=wait, as_json=as_json, new=True)
+    raise typer.Exit(status)

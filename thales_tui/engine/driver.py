@@ -48,19 +48,19 @@ class Engine:
         self._recorder.take_commands()
         self._asides_only |= self.run.ended
         if not self._asides_only:
-            self._recorder.record(events.Resumed())
-        stopped_by = "You stopped it."
+            self._recorder.record(events.Resumed(attended=self.wait))
+        parked = events.Parked(reason="You stopped it.", fault=False)
         try:
             while await self._advance():
                 await self._idle()
         except Exception as error:
-            stopped_by = f"It stopped on an error: {error}"
+            parked = events.Parked(reason=f"It stopped on an error: {error}")
             raise
         finally:
             await self._stop(*self._tasks)
             await self._caller.close()
             if self.run.status == "running":
-                self._recorder.record(events.Parked(reason=stopped_by))
+                self._recorder.record(parked)
 
     async def _advance(self) -> bool:
         """Bring what is under way into line with what the protocol wants. False once there is no more."""
@@ -91,7 +91,7 @@ class Engine:
         if self._tasks:
             return True
         if run.status == "running" and (reason := self._reason_to_park()):
-            self._recorder.record(events.Parked(reason=reason))
+            self._recorder.record(events.Parked(reason=reason, fault=bool(self._caller.halt or run.out_of_budget)))
         return run.status == "running"
 
     def _is_only_asking(self) -> bool:

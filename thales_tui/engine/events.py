@@ -6,7 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from thales_tui.config import RunSettings
+from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
+
+MAX_TEXT = 200_000  # characters of a task, a note or an answer
 
 Ending = Literal["completed", "aborted", "failed", "cancelled"]
 
@@ -33,6 +36,7 @@ class Forked(Event):
 
 class Resumed(Event):
     tag = "resumed"
+    attended: bool = False  # someone is there to answer a question
 
 
 class SettingsChanged(Event):
@@ -43,6 +47,7 @@ class SettingsChanged(Event):
 class Parked(Event):
     tag = "parked"
     reason: str
+    fault: bool = True  # as against the user's own doing
 
 
 class Ended(Event):
@@ -129,3 +134,10 @@ class CommandRefused(Event):
     tag = "command_refused"
     id: str
     reason: str
+
+
+def check_text(text: str, what: str) -> None:
+    if not text.strip():
+        raise UserError(f"{what} is empty. Say what you want in a sentence or more.")
+    if len(text) > MAX_TEXT:
+        raise UserError(f"{what} is over {MAX_TEXT:,} characters. Put the bulk in a file, and point to that.")

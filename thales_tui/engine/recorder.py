@@ -23,7 +23,7 @@ class Recorder(Generic[S]):
     def __init__(self, folder: RunFolder, protocol: Protocol[S], patience: float = 0.5) -> None:
         self.folder = folder
         self.journal = Journal(folder.journal, protocol.vocabulary)
-        self.run = Run.new(protocol)
+        self.run = Run.new(protocol, folder.id)
         self.clock = now
         self.listener: Callable[[Record], None] = lambda record: None
         self._mirror = Mirror(folder.path)
@@ -33,7 +33,7 @@ class Recorder(Generic[S]):
             self.run.follow(self.journal)
             self.write_files()
             if self.run.status == "running":
-                self.record(events.Parked(reason=INTERRUPTED))
+                self.record(events.Parked(reason=INTERRUPTED, fault=False))
         except BaseException:
             os.close(self._descriptor)
             raise

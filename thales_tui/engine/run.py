@@ -48,7 +48,7 @@ class Protocol(Generic[S]):
         return Vocabulary([tool_events, agent, events, self.own_events])
 
     def load(self, folder: RunFolder) -> tuple["Run[S]", Journal]:
-        run, journal = Run.new(self), Journal(folder.journal, self.vocabulary)
+        run, journal = Run.new(self, folder.id), Journal(folder.journal, self.vocabulary)
         run.follow(journal)
         return run, journal
 
@@ -66,7 +66,9 @@ class Mark:
 class Run(Generic[S]):
     protocol: Protocol[S]
     state: S
+    name: str = field(default="", compare=False)  # its folder's, which no journal holds
     title: str = ""
+    attended: bool = False
     nonce: str = ""
     script: str = ""
     settings: RunSettings = field(default_factory=RunSettings)
@@ -94,8 +96,8 @@ class Run(Generic[S]):
     result: str = ""  # and at the end
 
     @classmethod
-    def new(cls, protocol: Protocol[S]) -> "Run[S]":
-        return cls(protocol, protocol.initial())
+    def new(cls, protocol: Protocol[S], name: str = "") -> "Run[S]":
+        return cls(protocol, protocol.initial(), name)
 
     @property
     def ended(self) -> bool:
@@ -186,6 +188,7 @@ class Run(Generic[S]):
                 self.lab.allowed += event.settings.allow
             case events.Resumed():
                 self.status, self.reason, self.pause, self.out_of_budget = "running", "", None, False
+                self.attended = event.attended
                 self.failures.clear()
                 self.windows.clear()
             case events.Parked():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from thales_tui.engine.events import check_text
 from thales_tui.engine.run import Protocol, Run
 from thales_tui.errors import UserError
 from thales_tui.investigation import events
@@ -9,7 +10,7 @@ from thales_tui.investigation.decide import decide
 from thales_tui.investigation.fold import apply
 from thales_tui.investigation.ledger.files import changed_files
 from thales_tui.investigation.state import Investigation
-from thales_tui.investigation.steering import admit, check_text
+from thales_tui.investigation.steering import admit
 
 MAX_LISTED = 50
 # Bytes that the Deliverer's brief has besides today's ledger: its instructions, and a cycle's results.

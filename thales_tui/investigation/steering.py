@@ -2,7 +2,7 @@
 
 import re
 
-from thales_tui.engine.events import Answer, Command, Note
+from thales_tui.engine.events import Answer, Command, Note, check_text
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
 from thales_tui.investigation.clerk import Clerk
@@ -12,20 +12,12 @@ from thales_tui.investigation.state import ESCALATED_CYCLES, Criterion, Investig
 from thales_tui.text import one_line
 
 CHOICES = ["approve", "redirect", "prune", "escalate", "abort"]
-MAX_TEXT = 200_000  # characters of a task, a note or an answer
 
 
 def branch_id(typed: str) -> str:
     """`2`, `Branch 2` and `branch-2` are the same branch."""
     number = re.fullmatch(r"(?:branch)?[\s_\-–—]*(\d{1,9})", typed.strip(), re.IGNORECASE)
     return f"branch-{int(number[1])}" if number else typed
-
-
-def check_text(text: str, what: str) -> None:
-    if not text.strip():
-        raise UserError(f"{what} is empty. Say what you want in a sentence or more.")
-    if len(text) > MAX_TEXT:
-        raise UserError(f"{what} is over {MAX_TEXT:,} characters. Put the bulk in a file, and point to that.")
 
 
 def admit(run: Run[Investigation], command: Command) -> None:

@@ -31,6 +31,7 @@ from thales_tui.ui.widgets.document import Plain
 if TYPE_CHECKING:
     from thales_tui.catalog.launch import Options
     from thales_tui.config import Settings
+    from thales_tui.debate.setup import Setup
     from thales_tui.ui.driving import Driver
 
 
@@ -46,11 +47,17 @@ class ThalesApp(App[None]):
     ]
 
     def __init__(
-        self, project: Path, opening: RunFolder | None = None, drive: "Options | None" = None, replay: bool = False
+        self,
+        project: Path,
+        opening: RunFolder | None = None,
+        drive: "Options | None" = None,
+        replay: bool = False,
+        form: "Setup | None" = None,
     ) -> None:
         """With `opening` it starts on that run, and with `drive` it resumes it too."""
         super().__init__()
         self.project, self._opening, self._drive, self._replay = project, opening, drive, replay
+        self._form = form
         self.drivers: dict[RunFolder, Driver] = {}
         self._in_background = self._hung_up = False
         self._left_running: list[RunFolder] = []
@@ -101,6 +108,8 @@ class ThalesApp(App[None]):
             signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
         self.push_screen(Library())
         self.call_after_refresh(self._bind_keys)
+        if self._form:
+            self.new_run(self._form, self._drive)
         if self._opening:
             if self._drive:
                 self.drive(self._opening, self._drive)
@@ -113,11 +122,14 @@ class ThalesApp(App[None]):
         except (UserError, InvalidBinding) as error:
             self.complain(error)
 
-    def new_run(self) -> None:
+    def new_run(self, start: "str | Setup" = "", options: "Options | None" = None) -> None:
+        from thales_tui.catalog.launch import Options
         from thales_tui.ui.screens.new_run import NewRun
 
         try:
-            self.push_screen(NewRun(self.settings()))
+            self.push_screen(
+                NewRun(options.settings(self.project) if options else self.settings(), options or Options(), start)
+            )
         except UserError as error:
             self.complain(error)
 
@@ -179,6 +191,9 @@ class ThalesApp(App[None]):
                 self.drive(folder, options, asides_only)
         elif driver.error and not isinstance(driver.error, Busy):
             self.complain(driver.error)
+        elif driver.chained:
+            self.drive(driver.chained)
+            self.open_run(driver.chained)
 
     async def ask_trust(self, asked: Untrusted) -> bool:
         parts = [Plain(f"{asked.source} wants to:"), *(Plain(f"• {grant}", "bold") for grant in asked.grants)]

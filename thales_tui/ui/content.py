@@ -31,6 +31,7 @@ def spread(left: Content, right: Content, width: int) -> Content:
 
 def role_style(role: str) -> str:
     """A role of another protocol borrows a colour, the same one each time."""
+    role = {"author_a": "prober", "author_b": "bridger"}.get(role, role)
     known = role if role in ROLE_COLOURS else ROLE_COLOURS[sum(map(ord, role)) % len(ROLE_COLOURS)]
     return f"$role-{known}"
 

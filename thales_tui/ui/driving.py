@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from thales_tui.agents.events import Fragment
+from thales_tui.catalog.chain import next_in_chain
 from thales_tui.catalog.launch import Options, ready
 from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import QuestionOpened
@@ -33,6 +34,7 @@ class Driver:
         self.folder, self.asides_only, self._options = folder, asides_only, options
         self.streams: dict[str, Stream] = {}
         self.error: Exception | None = None
+        self.chained: RunFolder | None = None  # the run that this one handed on to
         self.done = threading.Event()
         self._stopping = self._unattended = False
         self._engine: Engine | None = None
@@ -57,6 +59,8 @@ class Driver:
                     stream=lambda fragment: self._keep(recorder.run, fragment),
                 )
                 asyncio.run(self._drive(self._engine))
+            if not (self._stopping or self._unattended):
+                self.chained = next_in_chain(self.folder, self._options)
         except Exception as error:
             self.error = error
         finally:

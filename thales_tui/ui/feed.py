@@ -15,6 +15,8 @@ from thales_tui.ui.driving import Stream
 class Feed(Generic[S]):
     """Follows the journal, whether this process is writing it or another is."""
 
+    is_replay = False
+
     def __init__(self, folder: RunFolder, run: Run[S], journal: Journal) -> None:
         self.folder, self.run, self.journal = folder, run, journal
         self.streams: Callable[[], Mapping[str, Stream]] = dict  # those of our own engine, if it drives the run

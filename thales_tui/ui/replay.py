@@ -19,6 +19,8 @@ FRAGMENT = 6  # characters
 
 
 class Replay(Feed[S]):
+    is_replay = True
+
     def __init__(self, folder: RunFolder, history: History[S]) -> None:
         start = next((mark.seq for mark in history.last.marks if mark.kind == "cycle"), history.last.seq)
         super().__init__(folder, history.seek(start), history.journal)

@@ -46,13 +46,13 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("c", "checkpoint", "Checkpoint", tooltip="Stop for your decision", id="investigation.checkpoint"),
         Binding("s", "steer", "Steer", tooltip="Redirect, prune, escalate or abort", id="investigation.steer"),
         Binding("d", "deliver", "Deliver", tooltip="Get the best answer so far", id="investigation.deliver"),
-        Binding("a", "ask", "Ask", tooltip="Put a question to the ledger", id="investigation.ask"),
+        Binding("a", "ask", "Ask", tooltip="Put a question to the ledger", show=False, id="investigation.ask"),
         Binding("ctrl+s", "send_question", "Send", id="investigation.send_question"),
         Binding("v", "verify", "Verify", tooltip="Check the delivery again, with no model", id="investigation.verify"),
         Binding("A", "apply", "Apply", tooltip="Apply a branch's patch to the project", id="investigation.apply"),
         Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
     ]
-    steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "verify", "apply", "strike"}
+    steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "apply", "strike"}
 
     @property
     def state(self) -> Investigation:
@@ -166,7 +166,7 @@ class InvestigationScreen(RunScreen[Investigation]):
             "deliver": started and not self.feed.run.ended,
             "ask": started,
             "send_question": isinstance(self.focused, TextBox),
-            "verify": tab == "delivery" and bool(self.state.deliveries),
+            "verify": tab == "delivery" and bool(self.state.deliveries) and not self.feed.is_replay,
             "apply": tab in ("patch", "delivery") and any(map(lab.patch_of, lab.kept)),
             "strike": tab == "evidence" and bool(lab.evidence),
         }

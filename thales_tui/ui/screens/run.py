@@ -5,8 +5,10 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input
+from textual.widgets import Input, TabPane
 
+from thales_tui.catalog.chain import task_and_answer, with_answer
+from thales_tui.debate.setup import Setup
 from thales_tui.engine.run import S
 from thales_tui.errors import UserError
 from thales_tui.ui.feed import Feed
@@ -64,12 +66,20 @@ class RunScreen(SteeringScreen[S]):
         Binding("f", "fork", "Fork here", tooltip="Start a new run from this moment", id="replay.fork"),
         Binding("C", "read_question", "Checkpoint", tooltip="Read what was asked", show=False, id="replay.question"),
         Binding("r", "replay", "Replay", tooltip="Play this run back", id="run.replay"),
+        Binding(
+            "N",
+            "build_on",
+            "Build on it",
+            tooltip="Debate this result, or investigate it",
+            show=False,
+            id="run.build_on",
+        ),
         Binding("e", "export", "Export", tooltip="Save as HTML, Markdown or JSON", show=False, id="run.export"),
         Binding("slash", "search", "Search", tooltip="Find text in the large pane", show=False, id="run.search"),
         Binding("m", "maximize", "Maximize", tooltip="Give the focused pane the screen", show=False, id="run.maximize"),
         Binding("B", "limits", "Budget", tooltip="Change the budget or model, and resume", show=False, id="run.limits"),
         Binding("X", "cancel", "Cancel the run", tooltip="End it with no further call", show=False, id="run.cancel"),
-        Binding("escape", "back", "Back", tooltip="Leave this run; it goes on", show=False, id="run.back"),
+        Binding("escape", "back", "Back", tooltip="Leave this run; it goes on", id="run.back"),
         *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False, id=f"run.tab{n}") for n in range(1, 9)),
     ]
     steering = STEERING
@@ -104,6 +114,8 @@ class RunScreen(SteeringScreen[S]):
 
     def on_mount(self) -> None:
         self._bars, self._agents = list(self.query(Bar).exclude(".strip")), list(self.query(Agents))
+        for pane in self.query(TabPane):
+            pane.disable_messages(TabPane.Focused)  # a late one would switch back to the tab just left
         self._timer = self.set_interval(1 / FRAMES_A_SECOND, self.tick)
         self.call_after_refresh(self.update)
         self.call_after_refresh(self.focus_tab)
@@ -153,10 +165,16 @@ class RunScreen(SteeringScreen[S]):
             "limits": feed.status == "parked",
             "cancel": not feed.run.ended,
             "replay": not replaying,
+            "build_on": bool(feed.run.result),
         }.get(action, True)
 
     def action_replay(self) -> None:
         self.thales.open_run(self.feed.folder, replay=True)
+
+    def action_build_on(self) -> None:
+        task, answer = task_and_answer(self.feed.run)
+        is_debate = self.feed.run.protocol.name == "debate"
+        self.thales.new_run(with_answer(task, answer) if is_debate else Setup(task=task, draft=answer))
 
     def action_export(self) -> None:
         self.thales.export(self.feed.folder)

@@ -66,7 +66,7 @@ class SteeringScreen(TabbedScreen, Generic[S]):
         edits = self.feed.run.edits
         offered = edits[-1].added if edits and edits[-1].kept_as not in self._put else ""
         self._put.update(edit.kept_as for edit in edits)
-        about = "Every agent from now on reads this, in task.md."
+        about = "Agents get this with their next briefs."
         self.app.push_screen(text_form(self.feed.folder, "Note", about, lambda words: events.Note(text=words), offered))
 
     def action_pause(self) -> None:

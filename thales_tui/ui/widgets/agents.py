@@ -1,7 +1,7 @@
 """Agents at work, each in its own pane."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from textual.binding import Binding
@@ -35,9 +35,11 @@ class AgentPane(Page):
         self._streamed = 0
         self._labels: tuple[Content, Content] | None = None
 
-    def update(self, key: str) -> None:
+    def update(self, key: str, title: str = "") -> None:
         call, fragments = self._feed.run.calls.by_key[key], self._feed.fragments(key)
-        self._label(call)
+        self._label(call, title)
+        if key != self.key:
+            self.follow = call.status == "running"  # finished work is read from the top
         if (key, call.offsets, len(fragments)) == (self.key, self._read, self._streamed):
             return
         if call.offsets[: len(self._read)] != self._read:
@@ -51,10 +53,12 @@ class AgentPane(Page):
             parts += transcript.block_parts(transcript.streamed_block(kind, tool, so_far))
         self.sync(call.offsets[0], parts[:-1] if parts and parts[-1] is transcript.GAP else parts)
 
-    def _label(self, call: Call) -> None:
+    def _label(self, call: Call, name: str) -> None:
         start, now = call.start, self._feed.now()
         status = "stopped" if call.status == "running" and not self._feed.is_live else call.status
-        title = line(f"{_MARKS[status]} {start.role.replace('_', '-').upper()}", f"bold {role_style(start.role)}")
+        title = line(
+            f"{_MARKS[status]} {name or start.role.replace('_', '-').upper()}", f"bold {role_style(start.role)}"
+        )
         title += line(f"→ {start.subject}", "$foreground").pad_left(1) if start.subject else Content()
         if call.retry and call.retry.wait is not None and status == "running":
             left = call.retry.wait - (now - call.latest).total_seconds()
@@ -88,8 +92,10 @@ class Agents(Grid):
         self._feed, self._links = feed, links
         self._panes: list[AgentPane] = []
         self._keys: Sequence[str] = ()
+        self._titles: Mapping[str, str] = {}
 
-    def show(self, keys: Sequence[str]) -> None:
+    def show(self, keys: Sequence[str], titles: Mapping[str, str] | None = None) -> None:
+        self._titles = titles or {}
         keys = [key for key in keys if key in self._feed.run.calls.by_key]
         rearranged, self._keys = len(keys) != len(self._keys), keys
         while len(self._panes) < len(keys):
@@ -107,10 +113,10 @@ class Agents(Grid):
 
     def stream(self) -> None:
         for pane, key in zip(self._panes, self._keys, strict=False):
-            pane.update(key)
+            pane.update(key, self._titles.get(key, ""))
 
     def on_resize(self) -> None:
         count = max(1, len(self._keys))
         columns = max(1, min(count, self.size.width // NARROWEST))
-        # Three agents in two columns would leave a hole.
-        self.styles.grid_size_columns = 1 if count == 3 and columns == 2 else columns
+        # Three agents in two columns, or four in three, would leave holes.
+        self.styles.grid_size_columns = {(3, 2): 1, (4, 3): 2}.get((count, columns), columns)

@@ -114,7 +114,7 @@ class Rows(ScrollView, can_focus=True):
 
     def _reveal_cursor(self) -> None:
         row = Region(0, self.cursor * self._row_height, 1, self._row_height)
-        self.scroll_to_region(row, animate=False, immediate=True)
+        self.scroll_to_region(row, animate=False, immediate=True, force=True)
 
     def render_line(self, y: int) -> Strip:
         width, style = self.scrollable_content_region.width, self.visual_style

@@ -1,0 +1,1 @@
+"""The debate: one text, attacked and rewritten until blind judges keep it."""

@@ -1,0 +1,1 @@
+"""Debates that other tools wrote."""

@@ -1,0 +1,65 @@
+"""Reading a debate's folder that has no journal. Only the table's header is relied on, and nothing is recounted."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from thales_tui.debate.events import ReportImported, RowImported
+from thales_tui.debate.reports import TSV
+from thales_tui.engine.events import Ended
+from thales_tui.errors import UserError
+from thales_tui.runs.events import Event
+
+MAX_BYTES = 50_000_000
+MAX_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    events: list[tuple[datetime, Event]]
+    started: bool = True
+
+
+def read_ledger(folder: Path) -> Reading:
+    paths = [path for path in sorted(folder.iterdir()) if _is_report(path)]
+    if sum(path.stat().st_size for path in paths) > MAX_BYTES:
+        raise UserError(f"{folder} holds over {MAX_BYTES // 1_000_000} MB of reports, which is too much to open.")
+    texts = {re.sub(r"[^\w .-]", "_", path.name.lower()): path.read_text("utf-8-sig", "replace") for path in paths}
+    lines = [line for line in texts.get(TSV, "").split("\n") if line.strip() and not line.startswith("#")]
+    if len(lines) > MAX_ROWS:
+        raise UserError(f"{folder / TSV} has over {MAX_ROWS:,} rows, which is too many to open.")
+    table = [line.split("\t") for line in lines]
+    start = next((index for index, row in enumerate(table) if "round" in map(_name, row)), None)
+    if start is None:
+        raise UserError(f"{folder / TSV} has no header with a round column. Save it with tabs between its cells.")
+    header = list(map(_name, table[start]))
+    events: list[Event] = [RowImported(cells=_cells(header, row)) for row in table[start + 1 :]]
+    events += [ReportImported(name=name, text=text) for name, text in texts.items()]
+    events.append(Ended(state="completed", reason="It has no journal, so its files are shown as they are."))
+    time = datetime.fromtimestamp(max(path.stat().st_mtime for path in paths)).astimezone()
+    return Reading(_task(texts) or folder.name, [(time, event) for event in events])
+
+
+def _is_report(path: Path) -> bool:
+    named = re.fullmatch(r"\w.*\.(md|tsv|json|jsonl|txt)", path.name, re.IGNORECASE)
+    return bool(named) and not path.is_symlink() and path.is_file()
+
+
+def _name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip(' "').lower())
+
+
+def _cells(header: list[str], row: list[str]) -> dict[str, str]:
+    """A tab inside the last cell does not lose the rest of it."""
+    return dict(zip(header, [*row[: len(header) - 1], "\t".join(row[len(header) - 1 :])], strict=False))
+
+
+def _task(texts: dict[str, str]) -> str:
+    with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        handoff = json.loads(texts["handoff.json"])
+        return str(handoff.get("config", handoff)["task"])
+    return ""

@@ -1,0 +1,232 @@
+"""The text of a debate's files, in the original's formats."""
+
+import json
+from datetime import UTC, datetime
+
+from thales_tui.debate import panel
+from thales_tui.debate.setup import DOMAINS
+from thales_tui.debate.state import Debate, Round
+from thales_tui.engine.run import SCRIPTED, Run
+from thales_tui.runs.folder import HOMES
+from thales_tui.runs.mirror import Files
+from thales_tui.text import one_line, plural, printable, quoted
+
+TSV = "reason-results.tsv"
+TSV_HEADER = "round\ttimestamp\tcandidate_label\tjudge_verdict\tconvergence_count\tdescription\n"
+OSCILLATING_CHECKPOINTS = 3
+TABLE_ROUNDS = 100  # the summary's table shows the latest; the TSV has them all
+
+
+def changed_files(run: Run[Debate], since: int) -> Files:
+    state = run.state
+    if state.changed_at <= since:
+        return {}
+    if state.seed is None:
+        return {f"imported/{name}": [text] for name, text in state.imported_files.items()}
+    files: dict[str, list[str] | None] = {TSV: state.tsv, "lineage.md": state.lineage, "summary.md": [summary(run)]}
+    files["handoff.json"] = [handoff(run)] if state.status or state.interruption else None
+    if state.setup.eval_every:
+        files["evals-summary.md"] = [evals_summary(state)]
+    return files
+
+
+def _utc(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def cell(text: str) -> str:
+    """One TSV cell that a spreadsheet takes as text: no tab, break or quote, and no formula."""
+    flat = printable(one_line(text, 500)).replace('"', "”")
+    return f"'{flat}" if flat.startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) else flat
+
+
+def tsv_row(current: Round) -> str:
+    decided = current.decided
+    assert decided
+    verdict = f"{'tie' if decided.by_tie else 'winner'}_{current.votes_for(decided.winner)}_of_{len(current.ballots)}"
+    description = "CONVERGED — " * (decided.status == "CONVERGED") + current.winner.description
+    cells = (
+        current.number,
+        _utc(current.time),
+        f"Candidate-{decided.winner}",
+        verdict,
+        decided.streak,
+        cell(description),
+    )
+    return "\t".join(map(str, cells)) + "\n"
+
+
+def outcome(state: Debate, current: Round) -> str:
+    decided = current.decided
+    assert decided
+    votes = (
+        f"{current.votes_for(decided.winner)} of {len(current.ballots)} votes{', decided by a tie' * decided.by_tie}"
+    )
+    target = "" if state.setup.mode == "creative" else f" of {state.setup.convergence}"
+    return f"{decided.winner} wins with {votes}; streak {decided.streak}{target}."
+
+
+def lineage_opening(run: Run[Debate]) -> str:
+    setup = run.state.setup
+    facts = {
+        "Domain": f"{setup.domain} ({', '.join(DOMAINS[setup.domain or 'content'][1])})",
+        "Mode": setup.mode + ", with no synthesis" * (not setup.synthesises),
+        "Blind judges": f"{setup.judges}{one_line(': ' + ', '.join(setup.personas)) * bool(setup.personas)}",
+        "Convergence": setup.convergence,
+        "Maximum rounds": setup.iterations or "unlimited",
+        "Seed of the label orders": run.state.seed,
+    } | ({"Scripted": SCRIPTED} if run.script else {})
+    listed = "\n".join(f"- {name}: {value}" for name, value in facts.items())
+    return f"# Reason lineage\n\n## Configuration\n\n{listed}\n\n### Task\n\n{quoted(setup.task)}\n"
+
+
+def lineage_round(state: Debate, current: Round) -> str:
+    assert current.critique
+    critique = current.critique
+    weaknesses = "\n".join(
+        f"- WEAKNESS-{number} [{each.severity}]: “{one_line(each.quotation)}” — {one_line(each.objection)}"
+        for number, each in enumerate(critique.weaknesses, 1)
+    )
+    first = (
+        quoted(current.candidates["A"].text) if current.number == 1 else f"The winner of round {current.number - 1}."
+    )
+    parts = [
+        f"\n## Round {current.number}",
+        f"### Candidate A\n\n{first}",
+        f"### Critique, rating {critique.rating} of 10\n\n{weaknesses}\n\n{quoted(critique.superior_candidate)}",
+        *(f"### Candidate {name}\n\n{quoted(each.text)}" for name, each in current.candidates.items() if name != "A"),
+        f"### Blind verdict\n\n{ballots(state, current)}\n\n**Decoded:** {outcome(state, current)}\n",
+    ]
+    return "\n\n".join(parts)
+
+
+def ballots(state: Debate, current: Round) -> str:
+    """Each judge's ranks, by label and then decoded, and its reasons."""
+    places = ("1st", "2nd", "3rd")[: len(current.orders[0])]
+    rows = [f"| Judge | {' | '.join(places)} |", "|---" * (len(places) + 1) + "|"]
+    reasons = []
+    for seat, ranking in current.rankings.items():
+        ballot, persona = current.ballots[seat], one_line(state.setup.persona(seat))
+        rows.append(
+            f"| {seat + 1} | {' | '.join(f'{x} = {name}' for x, name in zip(ballot.ranking, ranking, strict=True))} |"
+        )
+        reasons.append(f"Judge {seat + 1}{f', as {persona}' * bool(persona)}:\n\n{quoted(ballot.justification)}")
+    return "\n\n".join(["\n".join(rows), *reasons])
+
+
+def lineage_final_check(state: Debate, check: Round) -> str:
+    return f"\n## Final check\n\nHere A is round 1's candidate A, and B is the winner.\n\n{ballots(state, check)}\n"
+
+
+def _final_check(state: Debate) -> str:
+    check, decided = state.final_check, state.decided
+    if check and len(check.ballots) == len(check.orders):
+        won, cast = check.votes_for("B"), len(check.ballots)
+        lost = " **Refinement did not improve on it.**" * (won * 2 < cast)
+        return f"{won} of {cast} fresh blind judges prefer the winner to round 1's candidate A.{lost}"
+    if decided[-1].winner.text == decided[0].candidates["A"].text:
+        return "not needed: the winner is round 1's candidate A."
+    return "not run."
+
+
+def _words(current: Round) -> int:
+    return len(current.winner.text.split())
+
+
+def summary(run: Run[Debate]) -> str:
+    state, decided = run.state, run.state.decided
+    status = state.status or state.interruption or "RUNNING"
+    why = f" {one_line(run.reason)}" * (status == "ERROR")
+    lines = [f"# Reason summary\n\n**Status:** {status}, after {plural(len(decided), 'round')}.{why}"]
+    lines += [SCRIPTED] * bool(run.script)
+    if not decided:
+        return "\n\n".join([*lines, "No round was finished, so there is no winner.\n"])
+    won, cast = panel.agreement(decided)
+    lengths = (
+        f"{_words(decided[-1]):,} words, from {len(decided[0].candidates['A'].text.split()):,} in the first draft."
+    )
+    insights = [
+        f"Judge agreement: {won} of {cast} votes, {won / cast:.1%}.",
+        f"Final check: {_final_check(state)}",
+        f"Length: {lengths}",
+    ]
+    if ties := sum(bool(each.decided and each.decided.by_tie) for each in decided):
+        insights.append(f"{plural(ties, 'round was', 'rounds were')} decided by a tie.")
+    if bias := panel.favoured_position(decided):
+        insights.append(
+            f"**The judges followed position, not content:** {bias[1]} of {bias[2]} first places went to {bias[0]}."
+        )
+    if state.warned:
+        insights.append("The incumbent oscillated, so the winner may be no better than its rivals.")
+    if (last := decided[-1]).critique and last.decided and last.decided.winner == "A":
+        insights.append(f"The strongest objection that it outlived: {one_line(last.critique.weaknesses[0].objection)}")
+    table = ["| Round | Winner | Votes | Streak | Words |", "|---|---|---|---|---|"] + [
+        f"| {each.number} | {each.decided.winner} | {each.votes_for(each.decided.winner)} of {len(each.ballots)}"
+        f"{' (tie)' * each.decided.by_tie} | {each.decided.streak} | {_words(each)} |"
+        for each in decided[-TABLE_ROUNDS:]
+        if each.decided
+    ]
+    lines += ["## Key insights", "\n".join(f"- {insight}" for insight in insights), "## Trajectory", "\n".join(table)]
+    return "\n\n".join([*lines, "## Winner", decided[-1].winner.text.strip() + "\n"])
+
+
+def handoff(run: Run[Debate]) -> str:
+    state, last = run.state, run.state.last_decided
+    content = {
+        "version": "2.1.0",
+        "source": "reason",
+        "timestamp": _utc(state.time),
+        "status": state.status or state.interruption,
+        "results_tsv": f"{HOMES['debate']}/{run.name}/{TSV}",
+        "findings": [{"id": "F1", "type": "recommendation", "summary": last.winner.description}] if last else [],
+        "config": {"task": state.setup.task, "domain": state.setup.domain, "mode": state.setup.mode},
+    }
+    return json.dumps(content, indent=2) + "\n"
+
+
+def _recommendation(state: Debate) -> str:
+    if state.status == "CONVERGED":
+        return "Stop: the judges keep the incumbent."
+    if state.oscillating_checkpoints >= OSCILLATING_CHECKPOINTS:
+        return f"Stop early: it was oscillating at {state.oscillating_checkpoints} checkpoints."
+    if (last := state.last_decided) and last.decided and last.decided.oscillating:
+        return "Change strategy: the incumbent keeps changing, so narrow the task or add judges."
+    return "Continue: the incumbent is holding." if state.streak > 1 else "Continue: new candidates are still winning."
+
+
+def eval_checkpoint(state: Debate, first: int) -> str:
+    last = state.rounds[-1]
+    assert last.decided
+    return (
+        f"--- Eval Checkpoint (rounds {first}-{last.number}) ---\nIncumbent: Candidate-{last.decided.winner} | "
+        f"Convergence: {state.streak}/{state.setup.convergence} | Oscillations: {state.recent_changes}\n"
+        f"{_recommendation(state)}\n---"
+    )
+
+
+def evals_summary(state: Debate) -> str:
+    decided = state.decided
+    outcomes = [each.decided for each in decided if each.decided]
+    won, cast = panel.agreement(decided)
+    wins = ", ".join(f"{name} {sum(each.winner == name for each in outcomes)}" for name in ("A", "B", "AB"))
+    recent = decided[-TABLE_ROUNDS:]
+    sections = {
+        "Key Metrics": [
+            f"Rounds to convergence: {len(decided) if state.status == 'CONVERGED' else 'not converged'}",
+            f"Changes of incumbent: {sum(each.changed_incumbent for each in decided)}",
+            f"Votes for each round's winner: {won} of {cast}",
+        ],
+        "Trend Analysis": [
+            f"Convergence count: {' → '.join(str(each.streak) for each in outcomes[-TABLE_ROUNDS:])}",
+            f"Critic's rating of A: {' → '.join(str(each.critique.rating) for each in recent if each.critique)}",
+            f"Winner's length in words: {' → '.join(str(_words(each)) for each in recent)}",
+        ],
+        "Patterns": [
+            f"Rounds won: {wins}",
+            f"Rounds decided by a tie: {sum(each.by_tie for each in outcomes)}",
+            f"Checkpoints with oscillation: {state.oscillating_checkpoints} of {len(state.checkpoints)}",
+        ],
+        "Recommendation": [_recommendation(state)],
+    }
+    body = "".join(f"\n### {title}\n\n" + "".join(f"- {line}\n" for line in lines) for title, lines in sections.items())
+    return f"## Evals Summary — reason ({len(decided)} iterations)\n{body}"

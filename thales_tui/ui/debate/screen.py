@@ -1,0 +1,193 @@
+"""A debate: its rounds, and for any of them the candidates side by side, what changed, and the votes."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import TabbedContent, TabPane
+
+from thales_tui.debate import reports
+from thales_tui.debate.roles import WRITERS
+from thales_tui.debate.state import Debate, Round
+from thales_tui.engine.events import Answer
+from thales_tui.ui.content import MUTED, dotted, line, role_style, spread, text
+from thales_tui.ui.debate.diff import word_diff
+from thales_tui.ui.modals.dialog import Choice
+from thales_tui.ui.modals.reader import Reader
+from thales_tui.ui.screens.run import STEERING, RunScreen
+from thales_tui.ui.transcript import GAP
+from thales_tui.ui.widgets.agents import Agents
+from thales_tui.ui.widgets.document import Markdown, Part, Plain
+from thales_tui.ui.widgets.page import Page
+from thales_tui.ui.widgets.rows import Rows
+from thales_tui.ui.widgets.shelf import Shelf
+
+W = TypeVar("W", bound=Widget)
+FINAL = "final check"
+
+
+class DebateScreen(RunScreen[Debate]):
+    HELP = """
+    Each round a Critic attacks the incumbent (A), an author rewrites it (B), and a Synthesizer joins the two (AB).
+    Judges rank them under shuffled labels. The debate converges when one text keeps winning.
+    """
+    BINDINGS = [Binding("s", "stop", "Stop", tooltip="End here, with the present incumbent", id="debate.stop")]
+    steering = STEERING | {"stop"}
+
+    @property
+    def state(self) -> Debate:
+        return self.feed.run.state
+
+    def compose_body(self) -> ComposeResult:
+        self._had_result = bool(self.feed.run.result)
+        is_foreign = self.state.seed is None and not self.feed.run.nonce
+        with Vertical(id="body"):
+            with TabbedContent(initial="files" if is_foreign or self._had_result else "round"):
+                if not is_foreign:
+                    yield TabPane("Round", self._by_round(Agents(self.feed), self._fill_round), id="round")
+                    yield TabPane("Diff", self._by_round(Page(empty="No rival text yet."), self._fill_diff), id="diff")
+                    yield TabPane("Judges", self._by_round(Agents(self.feed), self._fill_judges), id="judges")
+                    yield TabPane("Votes", self._by_round(Page(empty="No ballot yet."), self._fill_votes), id="votes")
+                files = Shelf(Page(empty="No report yet."), lambda: list(self._files()), self._fill_file, self._summary)
+                yield TabPane("Reports", files, id="files")
+            yield Rows(self._draw_round, title="Rounds", empty="No round yet", follow=True, classes="pane rounds")
+
+    def _by_round(self, body: W, fill: Callable[[W, Round], None]) -> Shelf[W]:
+        def names() -> list[str]:
+            return [f"round {each.number}" for each in self.state.rounds] + [FINAL] * bool(self.state.final_check)
+
+        def show(widget: W, name: str | None) -> None:
+            chosen = self.state.rounds[int(name.split()[1]) - 1] if name and name != FINAL else self.state.final_check
+            fill(widget, chosen or Round(0, []))
+
+        return Shelf(body, names, show)
+
+    def _fill_round(self, agents: Agents, current: Round) -> None:
+        titles = {
+            current.written_by.get("A") or current.key("author_a"): "A, the incumbent" if current.number > 1 else "A",
+            current.key("critic"): "Critique of A",
+            current.key("author_b"): "B",
+            current.key("synthesizer"): "AB",
+        }
+        is_final = current is self.state.final_check
+        agents.show(
+            [current.key("judge", seat) for seat in range(len(current.orders))] if is_final else list(titles), titles
+        )
+
+    def _fill_judges(self, agents: Agents, current: Round) -> None:
+        titles = {current.key("judge", seat): f"Judge {seat + 1}" for seat in range(len(current.orders))}
+        agents.show(list(titles), titles)
+
+    def _fill_diff(self, page: Page, current: Round) -> None:
+        parts: list[Part] = []
+        for name, rival in current.candidates.items():
+            if name != "A":
+                words = f"{len(current.candidates['A'].text.split()):,} → {len(rival.text.split()):,} words"
+                heading = f"{name} against A" if current.number else "The winner against round 1"
+                parts += [text(heading, f"bold {role_style(WRITERS[name])}") + text(f"  {words}", MUTED), GAP]
+                parts += [*word_diff(current.candidates["A"].text, rival.text), GAP]
+        page.sync(current.number, parts)
+
+    def _fill_votes(self, page: Page, current: Round) -> None:
+        """Blind while the panel sits, and decoded once it has ruled."""
+        parts: list[Part] = []
+        if current.ballots and len(current.ballots) == len(current.orders):
+            result = (
+                reports.outcome(self.state, current) if current.decided else "A is round 1's text, and B the winner."
+            )
+            parts = [Plain(result, "bold"), GAP, Markdown(reports.ballots(self.state, current))]
+        else:
+            for seat, ballot in sorted(current.ballots.items()):
+                parts.append(text(f"Judge {seat + 1}  ", "bold $role-judge") + text(" > ".join(ballot.ranking)))
+        page.sync(current.number, parts)
+
+    def _files(self) -> dict[str, list[str]]:
+        files = self.feed.run.files(0).items()
+        return {name.removeprefix("imported/"): list(pieces) for name, pieces in files if pieces}
+
+    def _summary(self) -> str | None:
+        return next((name for name in ("summary.md", "overview.md", "lineage.md") if name in self._files()), None)
+
+    def _fill_file(self, page: Page, name: str | None) -> None:
+        kind = Markdown if name and name.endswith(".md") else Plain
+        page.sync(name, [kind(piece) for piece in self._files().get(name or "", [])])
+
+    def _draw_round(self, current: Round | dict[str, str], width: int) -> list[Content]:
+        if isinstance(current, dict):
+            return [dotted(*(line(value) for name, value in current.items() if name != "timestamp"))]
+        number = text(f"{current.number:>2} ", MUTED)
+        if not (decided := current.decided):
+            done = len(current.ballots)
+            doing = (
+                f"judging, {done} of {len(current.orders)} in"
+                if len(current.candidates) == len(current.orders[0])
+                else "writing"
+            )
+            return [number + text(f"◐ {doing}", "$state-running")]
+        winner = text(f"{decided.winner:<2}", f"bold {role_style(WRITERS[decided.winner])}")
+        votes = f" {current.votes_for(decided.winner)}/{len(current.ballots)}{' tie' if decided.by_tie else '':<4} "
+        words = text(f"{len(current.winner.text.split()):,} words", MUTED)
+        return [
+            spread(
+                number + winner + text(votes) + self._streak(decided.streak) + " " + line(current.winner.description),
+                words,
+                width,
+            )
+        ]
+
+    def _streak(self, streak: int) -> Content:
+        target = self.state.setup.convergence
+        if target > 5 or self.state.setup.mode == "creative":
+            return text(f"×{streak}", "$text-success")
+        return text("●" * streak, "$text-success") + text("○" * (target - streak), MUTED)
+
+    def stage(self) -> Content:
+        limit = self.state.setup.iterations if self.state.seed is not None else None
+        count = len(self.state.rounds or self.state.imported_rows)
+        return text(f"round {count}{f' of {limit}' if limit else ''}")
+
+    def timeline(self, width: int) -> Content:
+        state, setup = self.state, self.state.setup
+        if state.seed is None:
+            return Content()
+        winners = [
+            text(each.decided.winner, role_style(WRITERS[each.decided.winner]))
+            for each in state.rounds[-12:]
+            if each.decided
+        ]
+        left = text("streak ", MUTED) + self._streak(state.streak) + "   " + text(" → ", MUTED).join(winners)
+        return spread(left, dotted(setup.domain, setup.mode, f"{setup.judges} judges"), width)
+
+    def update_panes(self) -> None:
+        self.query_one(".rounds", Rows).show(self.state.rounds or self.state.imported_rows)
+        if self.feed.run.result and not self._had_result:
+            self.open_tab("files")
+        self._had_result = bool(self.feed.run.result)
+
+    @on(Rows.Selected)
+    def open_round(self, selected: Rows.Selected) -> None:
+        if isinstance(selected.item, Round):
+            for tab in ("diff", "judges", "votes", "round"):
+                self.tabs.get_pane(tab).query_one(Shelf).pick(f"round {selected.item.number}")
+            self.open_tab("round" if self.tabs.active == "files" else self.tabs.active)
+        else:
+            self.app.push_screen(
+                Reader("A round", [Plain(f"{name}: {value}") for name, value in selected.item.items()])
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action == "stop" and self.feed.run.ended) and super().check_action(action, parameters)
+
+    @work(group="command")
+    async def action_stop(self) -> None:
+        about = Plain("The last finished round's winner stands, and every report is written.")
+        if (
+            await self.app.push_screen_wait(Choice("Stop the debate?", [about], {"no": "Go back", "yes": "Stop"}))
+            == "yes"
+        ):
+            self.send(Answer(choice="abort"), then=lambda: self.thales.drive(self.feed.folder))

@@ -1,0 +1,105 @@
+"""The fields that each protocol adds to the new-run form, and how they start a run."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.widgets import Input, Select
+
+from thales_tui.catalog import launch
+from thales_tui.debate import arguments
+from thales_tui.debate.setup import DOMAINS, JUDGE_COUNTS, Setup
+from thales_tui.drafts import Draft
+from thales_tui.runs.folder import RunFolder
+from thales_tui.text import printable
+from thales_tui.ui.content import line
+from thales_tui.ui.widgets.text_box import TextBox
+from thales_tui.ui.widgets.tick import Tick
+
+Starter = Callable[[launch.Options], RunFolder]
+
+
+class Fields(VerticalGroup):
+    # A guess at a whole run, for the estimate: what it is, and its uncached input and output in tokens.
+    typical: tuple[str, int, int]
+
+    def __init__(self, project: Path, id: str) -> None:
+        super().__init__(id=id)
+        self.project = project
+
+    def starter(self, task: str) -> Starter:
+        """Read the fields now; the result is called in a thread."""
+        raise NotImplementedError
+
+    def box(self, name: str, title: str, placeholder: str) -> TextBox:
+        return TextBox(title, draft=Draft(self.project, name), placeholder=placeholder, id=name)
+
+    def field(self, name: str, title: str, value: object, placeholder: str = "") -> Input:
+        field = Input(printable(str(value)), placeholder=placeholder, id=name, classes="pane")
+        field.border_title, field.cursor_blink = title, False
+        return field
+
+    def choice(self, name: str, title: str, options: dict[str, str], value: str) -> Select[str]:
+        labelled = [(line(label), key) for key, label in options.items()]
+        select = Select(labelled, value=value, allow_blank=False, id=name, compact=True, classes="pane")
+        select.border_title = title
+        return select
+
+
+class InvestigationFields(Fields):
+    typical = ("6 cycles", 270_000, 84_000)
+
+    def compose(self) -> ComposeResult:
+        with HorizontalGroup():
+            yield self.box("criteria", "Criteria, one a line", "What an answer must show. Empty: some are proposed.")
+            yield self.box("options", "Options, one a line", "Only for a choice between named things.")
+        with HorizontalGroup():
+            yield self.box("check", "Your check", "A command that a fix must pass.")
+            yield Tick("Coding task", id="coding", tooltip="Start by attacking your own diagnosis")
+
+    def starter(self, task: str) -> Starter:
+        criteria, options, check = self.query(TextBox)
+        framing = {
+            "criteria": criteria.items,
+            "options": options.items,
+            "check": check.text.strip(),
+            "kind": "coding" if self.query_one(Tick).value else None,
+        }
+        return lambda given: launch.start_investigation(self.project, given, task, confirm=True, **framing)
+
+
+class DebateFields(Fields):
+    typical = ("4 rounds of 3 judges", 100_000, 60_000)
+
+    def __init__(self, project: Path, id: str, setup: Setup) -> None:
+        super().__init__(project, id)
+        self._setup = setup
+
+    def compose(self) -> ComposeResult:
+        setup = self._setup
+        modes = {"convergent": "convergent", "creative": "creative", "debate": "debate"}
+        with HorizontalGroup():
+            yield self.choice(
+                "domain", "Domain", {"": "infer it"} | {name: name for name in DOMAINS}, setup.domain or ""
+            )
+            yield self.choice("mode", "Mode", modes, setup.mode)
+            yield self.choice("judges", "Judges", {str(n): str(n) for n in JUDGE_COUNTS}, str(setup.judges))
+            yield self.field("iterations", "Rounds", setup.iterations or "unlimited")
+            yield self.field("convergence", "Streak", setup.convergence)
+        with HorizontalGroup():
+            yield self.field("personas", "Judge personas", ", ".join(setup.personas), "an operator, an auditor")
+            yield self.field("chain", "Then chain to", ", ".join(setup.chain), "thales, plan")
+        with HorizontalGroup():
+            yield Tick("Synthesis", setup.synthesis, id="synthesis")
+            yield Tick("Final check", setup.final_check, id="final_check")
+            yield Tick("Evals", setup.evals, id="evals")
+
+    def starter(self, task: str) -> Starter:
+        values = self._setup.model_dump() | {"task": task}
+        values |= {each.id or "": each.value or None for each in self.query(Select)}
+        values |= {each.id or "": each.value for each in self.query(Tick)}
+        values |= {each.id or "": each.value for each in self.query(Input)}
+        values |= {name: arguments.listed(values[name]) for name in ("personas", "chain")}
+        return partial(launch.start_debate, self.project, setup=arguments.checked(values))
