@@ -1,9 +1,11 @@
 """The investigation's own events. Agents' results arrive as `CallFinished`."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from thales_tui.engine.events import Answer, Command
-from thales_tui.investigation.results import Kind
+from thales_tui.investigation.results import Attack, Judge, Kind, Level
 from thales_tui.runs.events import Event, Frozen
 from thales_tui.tools.events import Evidence, Observation
 
@@ -67,6 +69,66 @@ class CycleClosed(Event):
     unmet: list[str] = []
     converged: bool = False
     checkpoint: str = ""
+
+
+# A journal may be a stranger's, and these names become paths in the run's folder.
+_LIST_FILE = r"(ruled_out|dead_ends|open_questions)\.md"
+_VERDICT_FILE = r"verdicts/judge-[a-z0-9_-]{1,100}\.md"
+_OTHER_FILE = r"ledger\.md|task\.md#(history|notes)|branches/branch-[0-9]{1,6}\.md|imported/[a-z0-9_][a-z0-9._-]{0,99}"
+
+
+class ImportedText(Frozen):
+    file: Annotated[str, Field(pattern=f"^({_LIST_FILE}|{_VERDICT_FILE}|{_OTHER_FILE})$")]
+    text: str
+
+
+class ImportedItem(Frozen):
+    """An entry of one of the three lists. One that `undoes` lifts a ruling or resolves a question."""
+
+    file: Annotated[str, Field(pattern=f"^{_LIST_FILE}$")]
+    id: Annotated[str, Field(pattern="^(Q|R|branch-)[0-9]{1,7}$")]
+    subject: str
+    reason: str
+    undoes: bool = False
+    blocking: bool = False
+
+
+class ImportedBranch(Frozen):
+    """What changed about a branch. It has a `name` in the cycle that opened it."""
+
+    number: Annotated[int, Field(ge=0, lt=1_000_000)]
+    name: str = ""
+    claim: str = ""
+    creator: Annotated[str, Field(pattern="^[a-z]+$")] = "user"
+    created: str = ""
+    moves: list[tuple[Level, str]] = []
+    probed: bool = False
+    attack: Attack | None = None
+    sub_questions: list[str] = []
+    archived: Literal["", "judged", "pruned", "merged"] | None = None
+
+
+class ImportedVerdict(Frozen):
+    file: Annotated[str, Field(pattern=f"^{_VERDICT_FILE}$")]
+    ruling: Judge
+
+
+class CycleImported(Event):
+    """One cycle of a ledger that had no journal. Number 0 is what stood before the first."""
+
+    tag = "cycle_imported"
+    number: int
+    phase: Phase = "explore"
+    phase_after: Phase = "explore"
+    leader: str | None = None
+    finished: bool = True
+    spawns: list[Spawn] = []
+    outcomes: dict[str, str] = {}
+    texts: list[ImportedText] = []
+    items: list[ImportedItem] = []
+    branches: list[ImportedBranch] = []
+    verdict: ImportedVerdict | None = None
+    highest_branch: int = 0  # that the ledger has named, so that a lost branch's number is not used again
 
 
 class Framing(Answer):

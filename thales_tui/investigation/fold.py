@@ -8,6 +8,7 @@ from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.investigation import events, results, stalls
 from thales_tui.investigation.clerk import Clerk
 from thales_tui.investigation.findings import take_result
+from thales_tui.investigation.imported.fold import import_cycle
 from thales_tui.investigation.ledger import wording
 from thales_tui.investigation.ledger.book import DELIVERY, TASK
 from thales_tui.investigation.ledger.files import HISTORY, TITLES, task_statement
@@ -33,12 +34,12 @@ def apply(run: Run[Investigation], record: Record) -> None:
             _plan_cycle(run, clerk, event)
         case events.CycleClosed():
             _close_cycle(run, clerk, event)
+        case events.CycleImported():
+            import_cycle(run, event)
         case CallFinished():
             _finish_call(run, clerk, event)
-        case CallFailed() if event.key in state.follow_ups:
-            state.follow_ups[event.key].failure = event.reason
-        case CallFailed() if event.key.endswith(".request"):
-            state.delivery_requested, state.delivery_failure = False, event.reason
+        case CallFailed():
+            _fail_call(state, event)
         case QuestionOpened(kind="checkpoint"):
             state.checkpoints.append((state.cycle, event.id))
             clerk.log(wording.remark("Checkpoint", f"{state.checkpoint_due}."))
@@ -155,6 +156,13 @@ def _finish_call(run: Run[Investigation], clerk: Clerk, event: CallFinished) -> 
             run.progress.append(f"  {wording.aim(spawn)}: {cycle.outcomes[spawn.key]}")
             if spawn.role == "judge":
                 run.mark("verdict", cycle.number)
+
+
+def _fail_call(state: Investigation, event: CallFailed) -> None:
+    if event.key in state.follow_ups:
+        state.follow_ups[event.key].failure = event.reason
+    elif event.key.endswith(".request"):
+        state.delivery_requested, state.delivery_failure = False, event.reason
 
 
 def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClosed) -> None:

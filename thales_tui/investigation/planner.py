@@ -48,7 +48,7 @@ def plan(state: Investigation) -> list[Spawn]:
             chosen.append(candidate)
         if len(chosen) == MAX_SPAWNS:
             break
-    return _spawns(state, number, chosen or [_new_angle(state, "nothing else calls for a spawn")])
+    return spawns_for(state, number, chosen or [_new_angle(state, "nothing else calls for a spawn")])
 
 
 def _candidates(state: Investigation, number: int, chosen: list[Candidate]) -> Iterator[Candidate]:
@@ -57,7 +57,9 @@ def _candidates(state: Investigation, number: int, chosen: list[Candidate]) -> I
         yield from _first_cycle(state)
         return
     yield from _for_the_judge(state)
-    if state.phase == "exploit":
+    # An imported ledger can be in exploit with no leader.
+    exploiting = state.phase == "exploit" and state.leader_id is not None
+    if exploiting:
         yield Candidate("prober", "exploit works on the leader", state.leader_id)
         if number % 2:
             yield Candidate("challenger", "exploit, odd cycle", state.leader_id)
@@ -72,7 +74,7 @@ def _candidates(state: Investigation, number: int, chosen: list[Candidate]) -> I
             yield Candidate("challenger", "the front-runner must survive an attack", front.id)
         if not state.criticised_in or number - state.criticised_in > CRITIC_EVERY:
             yield Candidate("critic", f"no Critic in the last {CRITIC_EVERY} cycles")
-    if state.phase == "explore":
+    if not exploiting:
         for branch in sorted(state.active, key=lambda branch: branch.probed_in):
             if branch.worth_probing:
                 yield Candidate("prober", "it has more to give" if branch.probed_in else "never probed", branch.id)
@@ -153,9 +155,9 @@ def _is_free(state: Investigation, candidate: Candidate, chosen: list[Candidate]
     return True
 
 
-def _spawns(state: Investigation, number: int, chosen: list[Candidate]) -> list[Spawn]:
+def spawns_for(state: Investigation, number: int, chosen: list[Candidate]) -> list[Spawn]:
     spawns: list[Spawn] = []
-    last_branch = max((branch.number for branch in state.branches.values()), default=0)
+    last_branch = max([state.issued.get("branch", 0), *(branch.number for branch in state.branches.values())])
     for index, candidate in enumerate(sorted(chosen, key=lambda each: each.role == "synthesizer"), 1):
         opens = candidate.role == "synthesizer" or (candidate.role in _OPENERS and candidate.target is None)
         last_branch += opens

@@ -120,7 +120,7 @@ class Cycle:
 
     @property
     def is_judge(self) -> bool:
-        return self.spawns[0].role == "judge"
+        return any(spawn.role == "judge" for spawn in self.spawns)
 
 
 class Verdict(Frozen):
