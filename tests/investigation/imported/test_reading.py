@@ -82,6 +82,7 @@ DRIFTS = {
     "fields in a table": (r"(?m)^\*\*(Creat\w+|Current confidence|Status):\*\* (.*)", r"| \1 | \2 |"),
     "fields on one line": (r"\n(\*\*(Creator|Current confidence|Status):)", r" | \1"),
     "numbered bullets": (r"(?m)^- ", "1. "),
+    "terminal litter": (r"\A.*", "\x1b[1m\\g<0>\x1b[0m\0"),
     "hyphens": ("—", "-"),
     "odd spaces": (r"(?m)(?<=:\*\*) |(?<=Cycle) |$", "\xa0 "),
     "arrows": (" -> ", " → "),

@@ -14,6 +14,9 @@ from thales_tui.text import encodable
 MAX_FILES = 5_000
 MAX_BYTES = 50_000_000
 MAX_LINES = 1_000_000
+STRAY_NULS = 8  # with more, a file is not text
+# What pasting and appending leave behind: colour codes, NULs, and a byte order mark in mid-file.
+_LITTER = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00\ufeff]")
 
 
 @dataclass
@@ -83,10 +86,9 @@ def _read(tree: Tree, entry: os.DirEntry[str], name: str) -> None:
     except OSError as error:
         tree.warnings.append(f"{name} could not be read: {error.strerror}.")
         return
-    if "\0" in text:
+    if text.count("\0") > STRAY_NULS:
         tree.warnings.append(f"{name} is not UTF-8 text, so it was not read. If it is text, save it as UTF-8.")
         return
     if "\ufffd" in text:
         tree.warnings.append(f"{name} has characters that are not UTF-8. They are shown as \ufffd.")
-    # Appending to a file can leave a byte order mark in the middle of it.
-    tree.texts[name] = text.replace("\ufeff", "")
+    tree.texts[name] = _LITTER.sub("", text)
