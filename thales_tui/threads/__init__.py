@@ -1,0 +1,1 @@
+"""Threads: pipelines of the user's own agents."""
