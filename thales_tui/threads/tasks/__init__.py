@@ -1,0 +1,1 @@
+"""Reading, linting and editing TASKS.md and TASKS.yaml."""
