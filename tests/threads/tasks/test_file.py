@@ -167,6 +167,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("yaml", BOMB, "aliases expand"),
         ("yaml", "[" * 50, "nests"),
         ("md", "\n```\n- [ ] a", "line 2: this code fence"),
+        ("md", "\x1b[1m- [ ] a", "line 1: .* colour code"),
         ("md", "- [ ] a [not-before: 1/2/30]", "line 1: not-before"),
         pytest.param("md", "x" * 1_000_001, "larger", id="large"),
     ],

@@ -44,9 +44,11 @@ def clean(text: str, limit: int | None = None) -> str:
 
 
 def spliced(text: str, splices: list[Splice]) -> str:
-    for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
-        text = text[:start] + new + text[end:]
-    return text
+    parts, position = [], 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        parts += [text[position:start], new]
+        position = max(position, end)
+    return "".join(parts) + text[position:]
 
 
 def newline(text: str) -> str:
@@ -86,4 +88,6 @@ def _value(name: str, text: str, line: int) -> object:
             except (ValueError, OverflowError, OSError):
                 cause = f"not-before is {one_line(text, 40)!r}. Write it as 2030-01-31 or 2030-01-31 09:00."
                 raise FormError(line, cause) from None
-    return text
+        case "text":  # a tag or a comment taken out of a line leaves a gap
+            return one_line(text)
+    return text.replace("\xa0", " ")

@@ -8,6 +8,7 @@ from thales_tui.threads.tasks.fields import MAX_TASKS, FormError, Splice, Value,
 from thales_tui.threads.tasks.task import Task
 
 MAX_LINE = 20_000
+MAX_DEPTH = 20
 _BULLET = r"(?:[-*+•–]|\d{1,9}[.)])"
 _ITEM = re.compile(rf"(\s*{_BULLET}\s*)\[(\s*[xX✓✔~/>?!-]\s*|\s*)\](?!\()")
 _LISTED = re.compile(rf"\s*{_BULLET}\s")
@@ -122,6 +123,8 @@ def _lines(text: str) -> Iterator[_Line]:
                 fence = ""
         elif not in_comment and (opening := _FENCE.match(line)):
             fence, opened, fenced = opening[1], number, True
+        elif line.startswith("\x1b"):
+            raise FormError(number, "the line starts with a terminal colour code. Remove it.")
         elif line.startswith("<<<<<<< "):
             raise FormError(number, "a merge conflict starts here. Resolve it first.")
         elif in_comment or "<!--" in line:
@@ -168,8 +171,10 @@ def _items(text: str) -> list[_Item]:
                     around[-1].has_nested, around[-1].current, around[-1].takes_checklist = True, "details", False
                 around.append(item)
                 items.append(item)
-                if len(items) > MAX_TASKS:
-                    raise FormError(line.number, f"there are more than {MAX_TASKS:,} tasks. Move the done ones out.")
+                if len(items) > MAX_TASKS or len(around) > MAX_DEPTH:
+                    raise FormError(
+                        line.number, f"there are over {MAX_TASKS:,} tasks, or they nest over {MAX_DEPTH} deep."
+                    )
             elif around:
                 around[-1].take_line(line, previous)
             elif not line.fenced and re.match(r"\s*\[[ xX]?\]\s", line.text):
@@ -218,7 +223,9 @@ class MarkdownForm:
             elif value:
                 tags += _tag(name, value)
         head_end = item.head.start + len(item.head.text.rstrip())
-        return spliced(self._text, [*splices, (head_end, head_end, tags), (item.own_end, item.own_end, lines)])
+        # A new note follows the old ones, which may stand below a nested task.
+        end = max([item.own_end, *(end for _, end, _ in item.removals.get("note", []) if "note" in changes)])
+        return spliced(self._text, [*splices, (head_end, head_end, tags), (end, end, lines)])
 
     def with_tasks(self, after: int, tasks: Sequence[Task]) -> str:
         item, new = self._items[after], ""
