@@ -188,7 +188,7 @@ def _items(text: str) -> list[_Item]:
 
 
 def _escaped(text: str, in_tag: bool = False) -> str:
-    if in_tag or re.search(r"[\\\[]|<!--", text):
+    if in_tag or re.search(r"[\\\[]|<!--", text) or "`" in re.sub(_LITERAL, "", text):
         return re.sub(r"[\\\[\]<`]", r"\\\g<0>", text)
     return text
 
