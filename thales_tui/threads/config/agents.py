@@ -13,7 +13,8 @@ MAX_STAGES = 50
 MAX_AGENTS = 2_000  # an override makes one more
 MAX_PROMPT_CHARACTERS = 50_000_000
 _OVERRIDABLE = (
-    "promptTemplate", "directive", "systemPrompt", "persistSession", "claudeAgent", "outputStyle", "tools", "pluginDirs",
+    "promptTemplate", "directive", "systemPrompt", "persistSession", "claudeAgent", "outputStyle",
+    "tools", "pluginDirs",
 )  # fmt: skip
 _KEYS = ("name", "description", "profile", "stages", "entryStage", *_OVERRIDABLE)
 _TOOL_NAMES = {tool.lower(): tool for tool in TOOLS} | {"task": "Agent", "multiedit": "Edit"}

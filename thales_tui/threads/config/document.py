@@ -21,7 +21,8 @@ _TOKEN = re.compile(
 
 
 def shown(text: str) -> str:
-    return f'"{printable(one_line(text, 80))}"'
+    """Quoted as in the file, so that stray white space can be seen."""
+    return printable(json.dumps(text[:80] + "…" * (len(text) > 80), ensure_ascii=False))
 
 
 def near(name: str, names: Collection[str]) -> str:

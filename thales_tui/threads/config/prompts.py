@@ -12,6 +12,7 @@ from thales_tui.threads.config.places import BUILT_IN, Place, expanded
 from thales_tui.threads.config.resolver import front_matter, resolve, unquoted
 from thales_tui.threads.pipeline import Skill
 
+MAX_PLUGINS = 50  # for one agent
 _FOLDERS = {"directive": "directives", "systemPrompt": "systemPrompts", "promptTemplate": "promptTemplates"}
 _CLAUDE_CODE_STYLES = ("default", "explanatory", "learning")
 
@@ -79,6 +80,8 @@ class Prompts:
         raise field.error(f"{field.key} {shown(name)} has no file in {ours} or {others[0]}.")
 
     def skills(self, field: Node, warnings: list[str]) -> list[Skill]:
+        if len(field.items()) > MAX_PLUGINS:
+            raise field.error(f"an agent may have at most {MAX_PLUGINS} plugin folders.")
         skills: dict[str, Skill] = {}
         for written in dict.fromkeys(item.required_text() for item in field.items()):
             if written not in self._plugins:

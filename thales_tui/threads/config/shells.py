@@ -11,6 +11,8 @@ _PLACEHOLDER = re.compile(r"(?<![${])\{(\w++)(?:\.(\w++))?\}")  # ${HOME} and {{
 _FILLED = ("agents", "transitions", "entryAgent", "entryStage", "hooks")
 _SETTABLE = ("name", "description", "maxTotalSteps", "maxTotalCostUsd", "hooks", "disableHooks")
 _MAX_VALUE = 200  # characters
+MAX_SHELL_VALUES = 500
+MAX_SHELL_CHARACTERS = 10_000
 
 
 def expand(binding: Node, shells: dict[str, Node | UserError], agents: Agents, warnings: list[str]) -> Node:
@@ -36,7 +38,14 @@ def expand(binding: Node, shells: dict[str, Node | UserError], agents: Agents, w
             return stage
         raise argument.error(f"the shell {shown(name)} needs {shown(argument.text())} to have an entryStage.")
 
+    values = characters = 0
+
     def filled(node: Node) -> Node:
+        nonlocal values, characters
+        values += 1
+        characters += len(node.value) if isinstance(node.value, str) else 0
+        if values > MAX_SHELL_VALUES or characters > MAX_SHELL_CHARACTERS:  # each binding makes a copy
+            raise node.error(f"a shell may hold {MAX_SHELL_VALUES} values and {MAX_SHELL_CHARACTERS:,} characters.")
         if isinstance(node.value, dict) and node.key != "condition":
             return node.having({key: filled(member) for key, member in node.members().items()})
         if isinstance(node.value, list):
