@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
@@ -22,6 +23,14 @@ def _server_address(url: str) -> str:
     if parts.username or parts.password or parts.query:
         raise ValueError("a run stores its address, so put the key under [api_keys], not in the address")
     return parts.geturl().rstrip("/").removesuffix("/v1")
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, OSError):
+        raise ValueError("give a zone such as Europe/Paris") from None
+    return name
 
 
 def _lower(value: object) -> object:
@@ -92,10 +101,10 @@ class RunSettings(Section):
     allow: list[Name] = []
 
     def model_for(self, role: str) -> str:
-        return self.roles.get(role, RoleSettings()).model or self.model
+        return self.roles.get(role.lower(), RoleSettings()).model or self.model
 
     def effort_for(self, role: str) -> Effort | None:
-        return self.roles.get(role, RoleSettings()).effort or self.effort
+        return self.roles.get(role.lower(), RoleSettings()).effort or self.effort
 
     def grants(self) -> list[str]:
         """What in these settings needs the user's trust, in words."""
@@ -124,6 +133,7 @@ class Settings(RunSettings):
     sandbox: SandboxSettings = SandboxSettings()
     mcp: dict[str, McpSettings] = {}
     notify: list[str] = []
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
     theme: str = "thales-dark"
     keys: dict[str, str] = {}
 

@@ -54,11 +54,15 @@ class AgentCall:
     check: Callable[[Any], None] = lambda result: None
     peers: Mapping[str, type[BaseModel]] = field(default_factory=dict)  # offered too, to share their cache
     tools: Sequence[Tool[Any]] = ()
-    web: bool = False
+    web: Sequence[str] = ()  # which of the API's own web tools
     mcp: bool = False
     workspace: str | None = None  # whose copy of the project it starts from; None if it needs none
     keep_as: str = ""
     continues: str | None = None  # the key of a finished call whose conversation this one carries on
+    afresh: "AgentCall | None" = None  # what to do instead, if that conversation has grown too long
+    model: str = ""  # if not its role's
+    turns: int = 1  # times the usual limit
+    stop_at: tuple[float, str] | None = None  # it fails, for this reason, once the run has spent this much
     uses_reserve: bool = False
     aside: bool = False  # may run without resuming the run
 

@@ -31,7 +31,7 @@ def tool_definitions(call: AgentCall, model: Model) -> str:
         }
         for role, result in sorted(results.items())
     ]
-    web = [{"name": name, **tool} for name, tool in WEB_TOOLS.items() if call.web and model.is_claude]
+    web = [{"name": name, **tool} for name, tool in WEB_TOOLS.items() if name in call.web and model.is_claude]
     return json.dumps([*(tool.definition() for tool in call.tools), *web, *submits], separators=(",", ":"))
 
 

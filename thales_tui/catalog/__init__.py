@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from thales_tui.engine.run import Protocol, Run
     from thales_tui.runs.journal import Journal
 
-_PACKAGES = {"investigation": "investigation", "debate": "debate"}
+_PACKAGES = {"investigation": "investigation", "debate": "debate", "thread": "threads"}
 
 
 def package_of(folder: RunFolder) -> str:

@@ -20,7 +20,13 @@ OWN_TARGETS = ("thales", "debug", "reason")
 def check_targets(project: Path, targets: Sequence[str]) -> None:
     for target in targets:
         if target not in OWN_TARGETS:
-            raise UserError(f"{target!r} is not an option or a chain target. The targets: {', '.join(OWN_TARGETS)}.")
+            from thales_tui.threads.config.library import load
+
+            if target not in (known := load(project)).templates:
+                listed = ", ".join([*OWN_TARGETS, *known.templates])
+                raise UserError(
+                    known.errors.get(target) or f"{target!r} is not an option or a chain target. The targets: {listed}."
+                )
 
 
 def task_and_answer(run: Run[Any]) -> tuple[str, str]:
@@ -62,6 +68,10 @@ def _hand_on(recorder: Recorder[Debate]) -> RunFolder:
     options = launch.Options(run.settings.model_dump(), attach=attached)
     if target == "reason":
         started = launch.start_debate(project, options, setup.model_copy(update={"draft": winner, "chain": []}))
+    elif target not in OWN_TARGETS:
+        from thales_tui.catalog.threads import start_thread
+
+        started = start_thread(project, options, target, with_answer(task, winner), title=task)
     else:
         kind = "coding" if target == "debug" else None
         started = launch.start_investigation(project, options, with_answer(task, winner), kind=kind)

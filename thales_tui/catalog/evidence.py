@@ -50,7 +50,7 @@ class Verification:
 
 def chosen_patch(run: Run[Investigation], branch: str | None) -> tuple[str, str]:
     """A branch's name and patch: the one asked for, else the leader's."""
-    name = branch_id(branch) if branch else run.state.leader_id
+    name = branch_id(branch) if branch else getattr(run.state, "leader_id", run.protocol.name)
     if name and (patch := run.lab.patch_of(name)):
         return name, patch
     if name and run.lab.patches.get(run.lab.kept.get(name, ""), "") is None:

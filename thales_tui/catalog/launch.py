@@ -63,6 +63,8 @@ def start_debate(project: Path, options: Options, setup: "Setup") -> RunFolder:
 
 
 def new_folder(project: Path, protocol: str, title: str) -> RunFolder:
+    if protocol == "thread":
+        return RunFolder.create(project / HOMES[protocol], f"thr_{secrets.token_hex(4)}")
     if protocol == "debate":  # people commit its reports
         return RunFolder.create(project / HOMES[protocol], f"reason-{now():%y%m%d-%H%M}", ignore=_PRIVATE)
     return RunFolder.create(project / HOMES[protocol], f"{now():%Y%m%d-%H%M}-{slug(title)}")

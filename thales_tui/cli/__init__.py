@@ -7,7 +7,7 @@ from thales_tui.text import encodable
 
 
 def main() -> None:
-    from thales_tui.cli import evidence, export, look, reason, steer, work  # noqa: F401 - each adds its commands
+    from thales_tui.cli import evidence, export, look, reason, steer, thread, work  # noqa: F401 - each adds its commands
     from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 
     try:

@@ -4,7 +4,7 @@ import asyncio
 import json
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -56,7 +56,7 @@ def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new
             say(_asking(folder, question))
         recorder.listener = report
         try:
-            asyncio.run(_until_stopped(Engine(recorder, settings, wait=wait)))
+            asyncio.run(_drive(Engine(recorder, settings, wait=wait)))
         except OSError as error:
             say(f"Cannot write to {folder.path}: {error.strerror}. Nothing finished is lost.")
             say(f"Put that right, then: thales-tui resume {folder.handle}")
@@ -74,19 +74,24 @@ def serve(folder: RunFolder, options: Options, outcome: Callable[[Run[Any]], str
             time.sleep(0.05)
         else:
             with suppress(Busy), ready(folder, options) as (recorder, settings):
-                asyncio.run(_until_stopped(Engine(recorder, settings, asides_only=True)))
+                asyncio.run(_drive(Engine(recorder, settings, asides_only=True)))
                 if outcome(recorder.run) is None:
                     raise UserError("Stopped before the answer came. It is taken up again on resume.")
         run.follow(journal)
     return text
 
 
-async def _until_stopped(engine: Engine) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.create_task(engine.drive())
+async def _drive(engine: Engine) -> None:
+    # With the terminal gone, go on until the user is next needed.
+    await until_stopped(engine.drive(), on_hangup=lambda: setattr(engine, "wait", False))
+
+
+async def until_stopped(work: Coroutine[Any, Any, None], on_hangup: Callable[[], None]) -> None:
+    """Ctrl-C and SIGTERM cancel the work, once, so that it can park."""
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
     for stop in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(stop, lambda: task.cancelling() or task.cancel())
-    # With the terminal gone, go on until the user is next needed.
-    loop.add_signal_handler(signal.SIGHUP, setattr, engine, "wait", False)
+    loop.add_signal_handler(signal.SIGHUP, on_hangup)
     with suppress(asyncio.CancelledError):
         await task
 

@@ -16,6 +16,7 @@ class BriefWriter:
     def __init__(self, recorder: Recorder[Any]) -> None:
         self._recorder = recorder
         self._last_sent: dict[str, Sequence[str]] = {}  # by chain, so that only its new blocks are hashed
+        self._finished: dict[str, Conversation] = {}
         self._cached: dict[str, int] = {}  # by chain, its length before it last grew
 
     def start(self, call: AgentCall, brief: Brief, tools: str) -> Conversation:
@@ -52,9 +53,17 @@ class BriefWriter:
         )
         self._recorder.record(*new.values(), started)
         self._last_sent[brief.chain] = brief.shared
+        if talk := self._finished.pop(call.continues or "", None):
+            talk.carry_on(brief.own)
+            return talk
         if call.continues:
             return read_conversation(self._recorder.journal, calls, call.key)
         return Conversation(Opening(brief.system, tools, brief.shared, brief.own, cached))
+
+    def keep(self, call: AgentCall, talk: Conversation) -> None:
+        """A conversation that was carried on once will be again, so it need not be read back each time."""
+        if call.continues:
+            self._finished[call.key] = talk
 
     def _kept(self, brief: Brief, stored: Sequence[str]) -> int:
         """How many of the brief's shared blocks the stored chain already begins with."""

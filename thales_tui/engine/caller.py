@@ -1,5 +1,6 @@
 """Performing a step: the engine's side of an agent's work, and of any other."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -34,6 +35,7 @@ BRIEF_SHARE = 0.7  # of the model's window
 class Caller:
     def __init__(self, recorder: Recorder[Any], settings: Settings, stream: Callable[[Fragment], None]) -> None:
         self.halt: str | None = None
+        self.changed = asyncio.Event()
         self._recorder, self._run, self._settings, self._stream = recorder, recorder.run, settings, stream
         self._briefs = BriefWriter(recorder)
         self._budget = Budget(self._run)
@@ -58,15 +60,19 @@ class Caller:
         self._bench.close()
 
     async def _call(self, call: AgentCall) -> None:
+        if call.afresh and self._has_outgrown(call):
+            self._notice(f"The conversation of {call.role} grew too long for its model, so it starts afresh.")
+            call = call.afresh
         tools = [*call.tools, *(await self._mcp.tools() if call.mcp else ())]
-        call = replace(call, web=call.web and self._run.settings.web, tools=tools)
+        call = replace(call, web=call.web if self._run.settings.web else (), tools=tools)
         afresh = False
         while True:
-            model = self._model(call.role)
+            model = self._model(call.role, call.model)
             self._notice_limits(call, model)
             talk = self._open(call, model, afresh)
             try:
-                return await Agent(call, talk, model, self._settings.max_turns, self._service, self).work()
+                await Agent(call, talk, model, self._settings.max_turns * call.turns, self._service, self).work()
+                return self._briefs.keep(call, talk)
             except TooLong as error:
                 # Our estimate of the window or of the brief was off. Brief again, for a smaller one.
                 sent = talk.measured + talk.unmeasured // BYTES_PER_TOKEN
@@ -75,6 +81,10 @@ class Caller:
                     raise Failed(str(error)) from None
                 self.record(WindowLearned(model=model.name, tokens=smaller))
                 afresh = True
+
+    def _has_outgrown(self, call: AgentCall) -> bool:
+        earlier = self._run.calls.by_key[call.continues or ""]
+        return earlier.tokens > BRIEF_SHARE * self._model(call.role, call.model).window
 
     def _open(self, call: AgentCall, model: Model, afresh: bool) -> Conversation:
         """Pick up a conversation that has paid-for turns, else begin one with the brief as it is now."""
@@ -98,14 +108,14 @@ class Caller:
     def shortfall(self, call: AgentCall) -> str:
         """Which limit stands in the way of a call, and how to raise it."""
         spent, settings = self._run.calls.spent, self._run.settings
-        if self._model(call.role).rates is None:
+        if self._model(call.role, call.model).rates is None:
             used = f"{spent.unpriced_tokens:,} of {settings.token_cap:,} tokens used"
             return f"The token cap cannot cover another call ({used}). Raise it with --token-cap."
         used = f"${spent.usd:.2f} of ${settings.budget:.2f} spent"
         return f"The budget cannot cover another call ({used}). Raise it with --budget."
 
-    def _model(self, role: str) -> Model:
-        name = self._run.settings.model_for(role)
+    def _model(self, role: str, named: str = "") -> Model:
+        name = named or self._run.settings.model_for(role)
         window = self._run.windows.get(name, self._settings.context_window)
         return models.describe(name, window, self._settings.prices.get(name))
 
@@ -123,6 +133,8 @@ class Caller:
         news = [event for event in events if not (isinstance(event, Noticed) and event.text in self._run.notices)]
         if news:
             self._recorder.record(*news)
+        if any(isinstance(event, self._run.protocol.own_kinds) for event in news):
+            self.changed.set()  # the protocol may want something else now
 
     def stream(self, fragment: Fragment) -> None:
         self._stream(fragment)
@@ -131,8 +143,11 @@ class Caller:
         known = self._run.calls.by_key[call.key]
         tree = await self._bench.restore(known.tree or known.start.tree) if call.workspace is not None else ""
         # A server may use a tool call's id again, so an approval is tied to the turn as well.
-        ask = self.asker.asking(call.key, f"{call.key}:{known.turn_seq}:{use}")
-        return Context(self._bench, tree, ask, starts, takes_pdf=self._model(call.role).is_claude)
+        place = f"{call.key}:{known.turn_seq}:{use}"
+        ask = self.asker.asking(call.key, place)
+        return Context(
+            self._bench, tree, ask, starts, takes_pdf=self._model(call.role, call.model).is_claude, place=place
+        )
 
     def numbered(self, evidence: Evidence | None) -> Evidence | None:
         return evidence and self._run.lab.numbered(evidence)
@@ -142,6 +157,8 @@ class Caller:
 
     @asynccontextmanager
     async def reserve(self, call: AgentCall, model: Model, prompt: int) -> AsyncIterator[Allowance]:
+        if call.stop_at and self._run.calls.spent.usd >= call.stop_at[0]:
+            raise Failed(call.stop_at[1])
         keep_back = 0.0
         if not call.uses_reserve and (last := self._run.protocol.reserve(self._run)):
             closer = self._model(last[0])

@@ -37,6 +37,7 @@ class Call:
     retry: agent.RequestFailed | None = None  # the wait that began at `latest`
     tree: str = ""  # its copy of the project, once it has changed it
     turn_seq: int = 0  # of its latest turn
+    tokens: int = 0  # the size of its conversation when it finished
     tools_used: int = 0
     usd: float = 0
 
@@ -79,7 +80,7 @@ class Calls:
                 self._charge(call, event.turn.charge)
             case agent.CallFinished():
                 self._charge(call, event.turn.charge)
-                call.status = "finished"
+                call.status, call.tokens = "finished", event.turn.charge.prompt + event.turn.charge.output
             case agent.RequestFailed():
                 self._charge(call, event.charge)
                 call.retry = event if event.wait is not None else None

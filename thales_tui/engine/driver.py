@@ -41,7 +41,7 @@ class Engine:
         self._recorder, self._asides_only = recorder, asides_only
         self._caller = Caller(recorder, settings, stream)
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._changed = asyncio.Event()
+        self._changed = self._caller.changed
         self._unaffordable: AgentCall | None = None
 
     async def drive(self) -> None:

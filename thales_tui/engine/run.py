@@ -47,6 +47,11 @@ class Protocol(Generic[S]):
     def vocabulary(self) -> Vocabulary:
         return Vocabulary([tool_events, agent, events, self.own_events])
 
+    @cached_property
+    def own_kinds(self) -> tuple[type, ...]:
+        kinds = vars(self.own_events).values()
+        return tuple(kind for kind in kinds if isinstance(kind, type) and kind.__module__ == self.own_events.__name__)
+
     def load(self, folder: RunFolder) -> tuple["Run[S]", Journal]:
         run, journal = Run.new(self, folder.id), Journal(folder.journal, self.vocabulary)
         run.follow(journal)
@@ -86,6 +91,7 @@ class Run(Generic[S]):
     commands: dict[str, str | None] = field(default_factory=dict)  # id to why it was refused
     pause: events.Pause | None = None
     out_of_budget: bool = False
+    halted: bool = False  # parked by a fault that would stop any other run too
     marks: list[Mark] = field(default_factory=list)
     forked: events.Forked | None = None
     fresh_answer: events.Answer | None = None  # until an agent starts after it
@@ -188,11 +194,12 @@ class Run(Generic[S]):
                 self.lab.allowed += event.settings.allow
             case events.Resumed():
                 self.status, self.reason, self.pause, self.out_of_budget = "running", "", None, False
-                self.attended = event.attended
+                self.attended, self.halted = event.attended, False
                 self.failures.clear()
                 self.windows.clear()
             case events.Parked():
                 self._stop("parked", event.reason)
+                self.halted = event.fault and not self.out_of_budget
             case events.Ended():
                 self._stop(event.state, event.reason)
             case events.BudgetSpent():
@@ -210,16 +217,16 @@ class Run(Generic[S]):
                 self.commands[event.id] = event.reason
             case events.FileEdited():
                 self.edits.append(event)
-                self._notice(
+                self.notice(
                     f"{event.name} was edited by hand. It is restored, and your version is {event.kept_as}. "
                     "Agents see your text only if you send it as a note."
                 )
             case agent.WindowLearned():
                 self.windows[event.model] = event.tokens
             case agent.Noticed() if event.text not in self.notices:
-                self._notice(event.text)
+                self.notice(event.text)
 
-    def _notice(self, text: str) -> None:
+    def notice(self, text: str) -> None:
         self.notices.append(text)
         self.progress.append(f"Note: {text}")
 

@@ -216,7 +216,9 @@ def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Delivere
 def _covering_note(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> str:
     state = run.state
     occasion = {
-        "converged": f"Converged on {state.leader_id}",
+        "converged": f"Converged on {state.leader_id}"
+        if result.outcome == "answered"
+        else "The Judge ruled it finished",
         "abort": "Delivered on ABORT, so it is unresolved",
         "budget": "Delivered because the budget ran out, so it is unresolved",
         "request": "Delivered on request" + ", before convergence" * (state.ending != "converged"),

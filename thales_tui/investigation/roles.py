@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from thales_tui.agents.call import AgentCall, Brief
+from thales_tui.agents.request import WEB_TOOLS
 from thales_tui.engine.run import Run
 from thales_tui.investigation.briefs import write_brief
 from thales_tui.investigation.checks import check
@@ -69,7 +70,7 @@ def _call(
         peers={peer: BY_ROLE[peer] for group in _CACHE_GROUPS if role in group for peer in group},
         tools=_tools(state, role, ledger),
         mcp=role in INVESTIGATORS,
-        web=role in EXPLORERS,
+        web=tuple(WEB_TOOLS) if role in EXPLORERS else (),
         **options,
     )
 

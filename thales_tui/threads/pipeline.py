@@ -6,7 +6,8 @@ from thales_tui.runs.events import Frozen
 
 HookPhase = Literal["start", "transition", "end"]
 TOOLS = (
-    "Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebSearch", "WebFetch", "Skill", "Agent", "AskUserQuestion", "TodoWrite",
+    "Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebSearch", "WebFetch",
+    "Skill", "Agent", "AskUserQuestion", "TodoWrite",
 )  # fmt: skip
 
 

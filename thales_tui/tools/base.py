@@ -49,6 +49,8 @@ class Context:
     ask: Ask
     starts: int = 0  # how often this very tool call was begun before, and cut short
     takes_pdf: bool = False
+    place: str = ""  # names this very tool call, across a resume too
+    lent: dict[str, str] = field(default_factory=dict)  # files outside the tree that a command gets, and changes
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,14 @@ async def run_once(bench: Bench, command: str, tree: str) -> Finished:
 async def _run(arguments: Run, context: Context) -> Output:
     bench = context.bench
     async with bench.workspace(context.tree) as workspace:
+        command = arguments.command
+        for name, content in context.lent.items():
+            workspace.lend(name, content)
+            if not (await bench.shell()).sandboxed:  # where the copy is not at the project's path
+                command = command.replace(str(bench.project.root / name), str(workspace.root / name))
         async with bench.floor():
-            finished = await bench.run(arguments.command, workspace, arguments.timeout)
+            finished = await bench.run(command, workspace, arguments.timeout)
+        context.lent.update({name: workspace.take_back(name, content) for name, content in context.lent.items()})
         text = transcript(finished)
         try:
             tree = await bench.keep(await asyncio.to_thread(workspace.save))

@@ -44,7 +44,7 @@ class Write(Arguments):
     content: str
 
 
-def _inside(path: str, context: Context) -> str:
+def inside(path: str, context: Context) -> str:
     root = str(context.bench.project.root)
     name = posixpath.relpath(posixpath.join(root, path), root)
     if name.split("/")[0] in (".", "..") or "\0" in name:
@@ -68,7 +68,7 @@ def as_lines(data: bytes) -> list[str]:
 
 
 async def _read(arguments: Read, context: Context) -> Output:
-    path, first = _inside(arguments.path, context), arguments.first_line
+    path, first = inside(arguments.path, context), arguments.first_line
     lines = as_lines((await _file(path, context))[1])
     if first > len(lines):
         raise ToolError(f"{path} has only {len(lines):,} lines.")
@@ -123,7 +123,7 @@ def _with_crlf(text: bytes) -> bytes:
 
 
 async def _edit(arguments: Edit, context: Context) -> Output:
-    path = _inside(arguments.path, context)
+    path = inside(arguments.path, context)
     mode, data = await _file(path, context)
     old, new = arguments.old.encode(), arguments.new.encode()
     if b"\r\n" in data and _with_crlf(old) in data:  # the agent was shown it without them
@@ -134,7 +134,7 @@ async def _edit(arguments: Edit, context: Context) -> Output:
 
 
 async def _write(arguments: Write, context: Context) -> Output:
-    path = _inside(arguments.path, context)
+    path = inside(arguments.path, context)
     existing = await asyncio.to_thread(context.bench.trees.read, context.tree, path)
     hidden = any(fnmatch.fnmatch(part, pattern) for part in PurePosixPath(path).parts for pattern in UNSEEN)
     if is_ours(path) or (hidden and not existing) or (existing and existing[0] == LINK):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from thales_tui.tools.base import ToolError
 from thales_tui.tools.git import git
-from thales_tui.tools.project import Project
+from thales_tui.tools.project import MAX_FILE_BYTES, Project
 from thales_tui.tools.trees import Trees
 
 
@@ -53,6 +53,17 @@ class Workspace:
             raise OSError("the project's folder was replaced")
         self.tree = self._trees.save_changes(self.root, self._index, self._carried)
         return self.tree
+
+    def lend(self, name: str, content: str) -> None:
+        if (path := self.root / name).resolve() == path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode())
+
+    def take_back(self, name: str, lent: str) -> str:
+        """What a command left in a lent file. If that is no longer a plain file of sane size, what was lent."""
+        path = self.root / name
+        is_plain = path.resolve() == path and path.is_file() and path.stat().st_size <= MAX_FILE_BYTES
+        return path.read_bytes().decode(errors="replace") if is_plain else lent
 
     def lend_history(self, template: Path) -> None:
         remove(self.top / ".git")

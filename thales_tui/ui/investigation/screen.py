@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from textual import events, on, work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -28,13 +28,12 @@ from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Sender, text_form
 from thales_tui.ui.modals.verify import Verify
 from thales_tui.ui.screens.run import STEERING, RunScreen
+from thales_tui.ui.screens.tabbed import ROOMY
 from thales_tui.ui.widgets.document import Code, Document, Part, Plain
 from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.shelf import Shelf
 from thales_tui.ui.widgets.text_box import TextBox
-
-ROOMY = (100, 28)  # below this, the lists move into a tab of their own
 
 
 class InvestigationScreen(RunScreen[Investigation]):
@@ -118,14 +117,6 @@ class InvestigationScreen(RunScreen[Investigation]):
         if len(state.deliveries) > self._deliveries:
             self.open_tab("delivery")
         self._deliveries = len(state.deliveries)
-
-    def on_resize(self, event: events.Resize) -> None:
-        cramped = event.size.width < ROOMY[0] or event.size.height < ROOMY[1]
-        self.set_class(cramped, "cramped")
-        tabs = self.query_one(TabbedContent)
-        if not cramped and tabs.active == "overview":
-            self.open_tab("agents")
-        (tabs.show_tab if cramped else tabs.hide_tab)("overview")
 
     @on(Rows.Selected)
     def open_item(self, selected: Rows.Selected) -> None:

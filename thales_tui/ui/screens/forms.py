@@ -6,15 +6,18 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
-from textual.widgets import Input, Select
+from textual.widgets import Input, Select, Static
 
 from thales_tui.catalog import launch
+from thales_tui.catalog.threads import start_thread
 from thales_tui.debate import arguments
 from thales_tui.debate.setup import DOMAINS, JUDGE_COUNTS, Setup
 from thales_tui.drafts import Draft
+from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
-from thales_tui.text import printable
-from thales_tui.ui.content import line
+from thales_tui.text import one_line, printable
+from thales_tui.threads.config.library import load
+from thales_tui.ui.content import line, text
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
@@ -103,3 +106,32 @@ class DebateFields(Fields):
         values |= {each.id or "": each.value for each in self.query(Input)}
         values |= {name: arguments.listed(values[name]) for name in ("personas", "chain")}
         return partial(launch.start_debate, self.project, setup=arguments.checked(values))
+
+
+class ThreadFields(Fields):
+    typical = ("3 steps", 150_000, 40_000)
+
+    def compose(self) -> ComposeResult:
+        try:
+            known = load(self.project)
+        except UserError as error:
+            yield Static(text(str(error), "$text-error"))
+            return
+        choices = {name: f"{name} (agent): {agent.description}" for name, agent in known.agents.items()}
+        choices = {name: f"{name}: {each.description}" for name, each in known.templates.items()} | {
+            name: label for name, label in choices.items() if name not in known.templates
+        }
+        yield self.choice(
+            "template",
+            "Template or agent",
+            {name: one_line(label, 70) for name, label in choices.items()},
+            next(iter(choices)),
+        )
+        yield Tick("Change the project as the agents go", id="in_place")
+        if known.errors:
+            yield Static(text(one_line(next(iter(known.errors.values())), 300), "$text-warning"))
+
+    def starter(self, task: str) -> Starter:
+        name = next((str(select.value) for select in self.query(Select)), "")
+        in_place = any(tick.value for tick in self.query(Tick))
+        return partial(start_thread, self.project, name=name, message=task, in_place=in_place)

@@ -19,7 +19,7 @@ from thales_tui.errors import UserError
 from thales_tui.trust import Untrusted
 from thales_tui.ui.content import MUTED, text
 from thales_tui.ui.screens.base import ThalesScreen
-from thales_tui.ui.screens.forms import DebateFields, Fields, InvestigationFields
+from thales_tui.ui.screens.forms import DebateFields, Fields, InvestigationFields, ThreadFields
 from thales_tui.ui.widgets.keys import Keys
 from thales_tui.ui.widgets.model_fields import ModelFields
 from thales_tui.ui.widgets.text_box import TextBox
@@ -51,7 +51,11 @@ class NewRun(ThalesScreen):
     def compose(self) -> ComposeResult:
         project, start = self.thales.project, self._start_from
         first, setup = ("debate", start) if isinstance(start, Setup) else ("investigation", Setup(task=start))
-        fields = [InvestigationFields(project, "investigation"), DebateFields(project, "debate", setup)]
+        fields = [
+            InvestigationFields(project, "investigation"),
+            DebateFields(project, "debate", setup),
+            ThreadFields(project, "thread"),
+        ]
         yield Tabs(*(Tab(f"New {each.id}", id=each.id) for each in fields), active=first)
         with VerticalScroll(id="form", can_focus=False):
             hint = "The hard question, in your words: what you see, and what you have tried."

@@ -1,6 +1,6 @@
 """A screen with a large tabbed pane, which can be searched and maximized."""
 
-from textual import on
+from textual import events, on
 from textual.widgets import Input, TabbedContent
 
 from thales_tui.ui.screens.base import ThalesScreen
@@ -8,6 +8,8 @@ from thales_tui.ui.widgets.document import Document
 from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.shelf import Shelf
 from thales_tui.ui.widgets.text_box import TextBox
+
+ROOMY = (100, 28)  # below this, the lists at the side move into a tab of their own
 
 
 class TabbedScreen(ThalesScreen):
@@ -27,6 +29,15 @@ class TabbedScreen(ThalesScreen):
     @on(TabbedContent.TabActivated)
     def _update_keys(self) -> None:
         self.refresh_bindings()
+
+    def on_resize(self, event: events.Resize) -> None:
+        cramped = event.size.width < ROOMY[0] or event.size.height < ROOMY[1]
+        self.set_class(cramped, "cramped")
+        if not (tabs := self.tabs).query("TabPane#overview"):
+            return
+        if not cramped and tabs.active == "overview":
+            self.open_tab("agents")
+        (tabs.show_tab if cramped else tabs.hide_tab)("overview")
 
     def open_tab(self, tab: str, item: str | None = None) -> None:
         self.set_focus(None)

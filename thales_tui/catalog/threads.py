@@ -1,0 +1,68 @@
+"""Starting a thread from the user's configuration."""
+
+import os
+from pathlib import Path
+
+from thales_tui import trust
+from thales_tui.agents.events import Noticed
+from thales_tui.catalog import launch
+from thales_tui.engine.events import check_text
+from thales_tui.engine.run import Run
+from thales_tui.errors import UserError
+from thales_tui.runs.folder import RunFolder
+from thales_tui.threads import hooks
+from thales_tui.threads.config.library import Library, load
+from thales_tui.threads.events import AgentAdded, TaskRef, ThreadSet
+from thales_tui.threads.protocol import PROTOCOL
+from thales_tui.threads.state import Thread
+
+
+def start_thread(
+    project: Path,
+    options: launch.Options,
+    name: str,
+    message: str,
+    *,
+    config: Path | None = None,
+    in_place: bool = False,
+    task: TaskRef | None = None,
+    title: str = "",
+) -> RunFolder:
+    library = load(project, config)
+    pipeline = library.pipeline(name)
+    check_text(message, "The message")
+    # What the user keeps, or has just named, is theirs. What merely lies in the project needs their word.
+    if library.origin != "project" or options.trust:
+        trust.trust(hooks.grant(hook, library.home.resolve()) for hook in pipeline.hooks.values())
+    first = ThreadSet(
+        pipeline=pipeline,
+        message=message,
+        config=config and _from_project(config, project),
+        home=_from_project(library.home, project),
+        in_place=in_place,
+        timezone=options.settings(project).timezone,
+        task=task,
+    )
+    warnings = [Noticed(text=warning) for warning in library.warnings_for(name)]
+    return launch.create(project, options, PROTOCOL, f"{name}: {title or message}", first, *warnings)
+
+
+def _from_project(path: Path, project: Path) -> str:
+    """Relative if it lies in the project, so that the two can move together."""
+    inside = path.resolve().is_relative_to(project.resolve())
+    return os.path.relpath(path.resolve(), project.resolve()) if inside else str(path.resolve())
+
+
+def library_of(folder: RunFolder, run: Run[Thread], config: Path | None = None) -> Library:
+    """The configuration that a thread was started with, unless another is named."""
+    own = run.state.setup and run.state.setup.config
+    return load(folder.project, config or (folder.project / own if own else None))
+
+
+def add_agent(folder: RunFolder, run: Run[Thread], name: str, message: str, config: Path | None = None) -> None:
+    library = library_of(folder, run, config)
+    if name not in library.agents:
+        raise UserError(
+            library.errors.get(name) or f"There is no agent {name!r}. There are: {', '.join(library.agents)}."
+        )
+    launch.send(folder, AgentAdded(agent=library.agents[name], message=message))

@@ -1,0 +1,167 @@
+"""The tools of a thread's agent: those that its `tools` field names, and the three that control the thread."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from thales_tui.agents.results import Text
+from thales_tui.engine.run import Run
+from thales_tui.errors import UserError
+from thales_tui.threads.artifact import with_artifact
+from thales_tui.threads.dispatching import task_file
+from thales_tui.threads.events import Control, Delegated
+from thales_tui.threads.pipeline import Agent
+from thales_tui.threads.state import WORKSPACE, Thread
+from thales_tui.threads.tasks.file import check_split
+from thales_tui.threads.tasks.task import Subtask
+from thales_tui.tools import files
+from thales_tui.tools.attachments import ATTACHMENT_TOOLS
+from thales_tui.tools.base import Arguments, Context, Output, Tool, ToolError
+from thales_tui.tools.commands import RUN
+from thales_tui.tools.patches import apply_patch
+
+_ON_FILES: dict[str, Tool[Any]] = {
+    "Read": files.READ,
+    "Glob": files.GLOB,
+    "Grep": files.GREP,
+    "Edit": files.EDIT,
+    "Write": files.WRITE,
+    "Bash": RUN,
+}
+
+
+class Abort(Arguments):
+    kind: Literal["too-big", "mis-scoped", "blocked-external"]
+    diagnosis: Text = Field(description="What stands in the way, for whoever takes it up next.")
+
+
+class Split(Arguments):
+    subtasks: list[Subtask] = Field(min_length=1)
+
+
+class Wait(Arguments):
+    on_tasks: list[str] = Field([], description="Task ids. By default, your task's children and dependencies.")
+    on_threads: list[str] = []
+    subtasks: list[Subtask] = Field([], description="New children of your task, to create and wait for.")
+
+
+class Question(Arguments):
+    question: Text
+
+
+class Todos(Arguments):
+    todos: list[str] = Field(description="The whole list. Begin an item with [x] once it is done.")
+
+
+class LoadSkill(Arguments):
+    name: str
+
+
+class Delegate(Arguments):
+    prompt: Text = Field(description="The whole task: the helper sees nothing else.")
+
+
+def working_tools(run: Run[Thread], agent: Agent) -> list[Tool[Any]]:
+    """Without Read, Write and Edit of its own, an agent still gets them for the artifact alone."""
+    tools = [
+        with_artifact(_in_project(tool, run) if name in agent.tools else _for_the_artifact(tool), run.state)
+        for name, tool in _ON_FILES.items()
+        if name in agent.tools or name in ("Read", "Edit", "Write")
+    ]
+
+    async def load_skill(arguments: LoadSkill, context: Context) -> Output:
+        if skill := next((skill for skill in agent.skills if skill.name == arguments.name), None):
+            return Output(skill.text, whole=True)
+        raise ToolError(f"There is no skill {arguments.name}.")
+
+    if "Skill" in agent.tools and agent.skills:
+        tools.append(Tool("skill", "Load one of your skills, to follow its instructions.", LoadSkill, load_skill))
+    return [*tools, *(ATTACHMENT_TOOLS if run.lab.attachments else ())]
+
+
+def conversing_tools(run: Run[Thread], agent: Agent) -> list[Tool[Any]]:
+    async def delegate(arguments: Delegate, context: Context) -> Output:
+        if (known := run.state.delegations.get(context.place)) and known.report is not None:
+            return Output(known.report, tree=run.lab.kept.get(WORKSPACE, ""))
+        if not known:
+            context.bench.record(Delegated(place=context.place, prompt=arguments.prompt))
+        # The engine now stops this call to run the helper, and then takes it up here again.
+        return await asyncio.Future()
+
+    offered: dict[str, Tool[Any]] = {
+        "AskUserQuestion": Tool(
+            "ask_user", "Ask the user something that only they can tell you, and wait.", Question, _ask, writes=True
+        ),
+        "TodoWrite": Tool("todo_write", "Keep a list of what you have to do, which the user sees.", Todos, _note_todos),
+        "Agent": Tool(
+            "agent", "Hand a task to a helper with your tools, and get its report.", Delegate, delegate, writes=True
+        ),
+    }
+    return [tool for name, tool in offered.items() if name in agent.tools]
+
+
+def control_tools(state: Thread) -> list[Tool[Any]]:
+    def signal(action: Literal["abort", "split", "wait"], about: str, arguments: type[Arguments]) -> Tool[Any]:
+        async def run(given: Abort | Split | Wait, context: Context) -> Output:
+            if state.control:
+                raise ToolError(f"This step has already signalled {state.control.action}, and that stands.")
+            if not isinstance(given, Abort) and given.subtasks:
+                _check_subtasks(state, given.subtasks, context)
+            control = Control(action=action, **given.model_dump())
+            return Output("Accepted. It takes effect when you end your step.", effect={"control": control.model_dump()})
+
+        return Tool(f"thread_{action}", about, arguments, run, writes=True)
+
+    return [
+        signal("abort", "End the thread, because its work cannot be done as set.", Abort),
+        signal("split", "End the thread, and hand its task back as smaller ones.", Split),
+        signal("wait", "Sleep until child tasks or other threads have ended.", Wait),
+    ]
+
+
+def _check_subtasks(state: Thread, subtasks: list[Subtask], context: Context) -> None:
+    try:
+        file, task = task_file(state, context), state.setup and state.setup.task
+        problem = check_split(subtasks, file.read(), task.id) if file and task else check_split(subtasks, [])
+    except UserError as error:
+        problem = str(error)
+    if problem:
+        raise ToolError(problem)
+
+
+async def _ask(arguments: Question, context: Context) -> Output:
+    _, reply = await context.ask("question", "An agent asks you", arguments.question, ["reply"])
+    return Output(reply)
+
+
+async def _note_todos(arguments: Todos, context: Context) -> Output:
+    return Output("Noted.", effect={"todos": arguments.todos})
+
+
+def _for_the_artifact(tool: Tool[Any]) -> Tool[Any]:
+    async def refuse(arguments: Any, context: Context) -> Output:
+        raise ToolError(f"You may {tool.name} only the artifact.")
+
+    return replace(tool, description=f"{tool.name.capitalize()} the artifact. No other file.", run=refuse)
+
+
+def _in_project(tool: Tool[Any], run: Run[Thread]) -> Tool[Any]:
+    """Notes which file an edit touched. In place, a tool sees the project as it is, and changes it at once."""
+
+    async def use(arguments: Any, context: Context) -> Output:
+        bench, in_place = context.bench, bool(run.state.setup and run.state.setup.in_place)
+        try:
+            if in_place:
+                context = replace(context, tree=(await asyncio.to_thread(bench.save_project)).tree)
+            output = await tool.run(arguments, context)
+            if in_place and output.tree not in ("", context.tree):
+                apply_patch(bench.project.root, await asyncio.to_thread(bench.trees.patch, context.tree, output.tree))
+        except UserError as error:
+            raise ToolError(str(error)) from None
+        if isinstance(arguments, files.Edit | files.Write):
+            return replace(output, effect={"wrote": [files.inside(arguments.path, context), context.tree]})
+        return output
+
+    return replace(tool, run=use)

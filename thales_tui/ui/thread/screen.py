@@ -1,0 +1,153 @@
+"""A thread: its pipeline and steps at a glance; its agents, its artifact and its changes in the large pane."""
+
+from collections.abc import Iterator
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import TabbedContent, TabPane
+
+from thales_tui.catalog.threads import library_of
+from thales_tui.drafts import Draft
+from thales_tui.errors import UserError
+from thales_tui.text import plural
+from thales_tui.threads.events import AgentAdded
+from thales_tui.threads.pipeline import Agent
+from thales_tui.threads.report import lifecycle
+from thales_tui.threads.state import WORKSPACE, Step, Thread
+from thales_tui.ui.content import MUTED, clock, dotted, line, role_style, spread, text
+from thales_tui.ui.modals.forms import Form
+from thales_tui.ui.screens.run import STEERING, RunScreen
+from thales_tui.ui.thread.graph import graph_lines
+from thales_tui.ui.transcript import GAP
+from thales_tui.ui.widgets.agents import Agents
+from thales_tui.ui.widgets.document import Code, Markdown, Part, Plain
+from thales_tui.ui.widgets.page import Page
+from thales_tui.ui.widgets.rows import Rows
+from thales_tui.ui.widgets.shelf import Shelf
+from thales_tui.ui.widgets.text_box import TextBox
+
+
+class ThreadScreen(RunScreen[Thread]):
+    HELP = "Agents take turns by the template's rules, and share the artifact. A note is queued for the next step."
+    BINDINGS = [
+        Binding("a", "add", "Add agent", tooltip="Run one more agent on this thread", id="thread.add"),
+        Binding("A", "apply", "Apply", tooltip="Apply the changes that were kept back", id="thread.apply"),
+    ]
+    steering = STEERING | {"add", "apply"}
+
+    @property
+    def state(self) -> Thread:
+        return self.feed.run.state
+
+    def compose_body(self) -> ComposeResult:
+        self._had_ended = self.feed.run.ended
+        with Horizontal(id="body"):
+            yield Vertical(*self._lists(), id="side")
+            with TabbedContent(initial="artifact" if self._had_ended else "agents"):
+                yield TabPane("Overview", Horizontal(*self._lists()), id="overview")
+                yield TabPane("Agents", Shelf(Agents(self.feed), self._step_names, self._fill_agents), id="agents")
+                for title, empty, fill in (
+                    ("Artifact", "The artifact is empty.", self._fill_artifact),
+                    ("Changes", "No file has changed.", self._fill_changes),
+                    ("Log", "Nothing yet.", self._fill_log),
+                ):
+                    yield TabPane(title, Shelf(Page(empty=empty), list, fill), id=title.lower())
+
+    def _lists(self) -> Iterator[Page | Rows]:
+        graph = Page(classes="pane graph")
+        graph.border_title = "Pipeline"
+        yield graph
+        yield Rows(self._draw_step, title="Steps", empty="None yet", follow=True, classes="pane steps")
+
+    def _draw_step(self, step: Step, width: int) -> list[Content]:
+        mark = "◐" if not step.ended else "✓" if step.output is not None else "✗"
+        name = text(f"{step.index + 1:>2} {mark} ", MUTED) + line(step.label, role_style(step.agent.name))
+        seconds = clock((step.ended - step.began).total_seconds()) if step.ended else None
+        return [spread(name + text(" hook" * bool(step.plan.hook), MUTED), dotted(seconds, f"${step.usd:.2f}"), width)]
+
+    def _step_names(self) -> list[str]:
+        return [f"step {number}" for number in range(1, len(self.state.steps) + 1)]
+
+    def _fill_agents(self, agents: Agents, name: str | None) -> None:
+        step = self.state.steps[int(name.split()[1]) - 1] if name else None
+        helpers = [each.key for each in self.state.delegations.values()][-1:] if step and not step.ended else []
+        agents.show([step.key, *helpers] if step else [])
+
+    def _fill_artifact(self, page: Page, name: str | None) -> None:
+        shown = self.state.artifact or self.feed.run.result
+        page.sync("artifact", [Markdown(shown)] if shown else [])
+
+    def _fill_changes(self, page: Page, name: str | None) -> None:
+        in_place = self.state.setup and self.state.setup.in_place
+        own = ("In the project" if in_place else "Not applied yet", self.feed.run.lab.patch_of(WORKSPACE))
+        parts: list[Part] = []
+        for heading, patch in (own, *(("Applied to the project", patch) for patch in self.state.applied)):
+            parts += [text(heading, "bold"), GAP, Code(patch.rstrip("\n"), "diff"), GAP] if patch else []
+        page.sync("changes", parts)
+
+    def _fill_log(self, page: Page, name: str | None) -> None:
+        progress = self.feed.run.progress
+        page.sync("log", [Plain(entry, "$text-warning" * entry.startswith("Note:")) for entry in progress])
+
+    def stage(self) -> Content:
+        limit = self.state.pipeline.max_steps
+        waiting = text("waiting", "$text-accent") if lifecycle(self.feed.run) == "waiting" else None
+        return dotted(text(f"step {len(self.state.steps)}{f' of at most {limit}' if limit else ''}"), waiting)
+
+    def timeline(self, width: int) -> Content:
+        state = self.state
+        trail = text(" → ", MUTED).join(line(step.label, role_style(step.agent.name)) for step in state.steps[-5:])
+        queued = text(f"{plural(len(state.queue), 'message')} queued", "$text-accent") if state.queue else None
+        return spread(trail, dotted(queued, state.pipeline.name or "ad hoc"), width)
+
+    def update_panes(self) -> None:
+        state, ended = self.state, self.feed.run.ended
+        todos = [GAP, *(line(f"· {todo}", MUTED) for todo in state.todos)] * bool(state.todos)
+        for graph in self.query(".graph").results(Page):
+            graph.sync("graph", [*graph_lines(state, ended), *todos])
+        for steps in self.query(".steps").results(Rows):
+            steps.show(state.steps)
+        if ended and not self._had_ended:
+            self.open_tab("artifact")
+        self._had_ended = ended
+
+    @on(Rows.Selected)
+    def open_step(self, selected: Rows.Selected) -> None:
+        self.open_tab("agents", f"step {selected.item.index + 1}")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        run = self.feed.run
+        held_back = bool(run.lab.patch_of(WORKSPACE)) and not (run.state.setup and run.state.setup.in_place)
+        allowed = {"add": run.ended or bool(run.state.awaiting), "apply": run.ended and held_back}
+        return allowed.get(action, True) and super().check_action(action, parameters)
+
+    @work(group="command")
+    async def action_apply(self) -> None:
+        try:
+            await self.offer_patch("this thread", self.feed.run.lab.patch_of(WORKSPACE))
+        except UserError as error:
+            self.thales.complain(error)
+
+    def action_add(self) -> None:
+        def draw(agent: Agent, width: int) -> list[Content]:
+            return [line(agent.name, role_style(agent.name)) + line(agent.description, MUTED).pad_left(2)]
+
+        folder, agents = self.feed.folder, Rows(draw, title="Agent", classes="pane")
+        try:
+            agents.show(list(library_of(folder, self.feed.run).agents.values()))
+        except UserError as error:
+            return self.thales.complain(error)
+        message = TextBox("A new message (optional)", draft=Draft(folder.path, "add"), id="reason")
+        about = "It runs once, with the same artifact."
+        form = Form(
+            folder,
+            "Add an agent",
+            about,
+            [agents, message],
+            lambda: AgentAdded(agent=agents.current, message=message.text),
+        )
+        self.app.push_screen(form, self.go_on_after)
+        return None
