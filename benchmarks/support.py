@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from pydoc_data import topics
 from unittest.mock import patch
 
 from tests.support.agents import RESULTS
@@ -29,7 +30,7 @@ from thales_tui.runs.folder import RunFolder
 
 THALES = str(Path(sys.executable).with_name("thales-tui"))
 PAYLOAD = 2_048  # characters that each agent hands in
-_WORDS = "cart order seed fails shared state between tests because the fixture is built once and never reset".split()
+_TEXT = " ".join(" ".join(topics.topics.values()).split())  # Python's own reference manual
 _PROSE = {"prober": "findings", "challenger": "attack_vectors", "judge": "reasoning", "critic": "overclaim_risks"}
 
 
@@ -50,7 +51,10 @@ class Row:
 
     def __str__(self) -> str:
         goal = "" if self.goal is None else f"{self.goal:.3g}, {'met' if self.met else '**missed**'}"
-        ours, theirs = (f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}" for value in (self.ours, self.theirs))
+        ours, theirs = (
+            f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}"
+            for value in (self.ours, self.theirs)
+        )
         return f"| {self.what} | {ours} | {self.against} | {theirs} | {self.ours / self.theirs:.3g} | {goal} |"
 
 
@@ -67,7 +71,9 @@ def sealed() -> Iterator[Path]:
 
 
 def prose(chance: random.Random, length: int = PAYLOAD) -> str:
-    return " ".join(chance.choices(_WORDS, k=length // 4))[:length]
+    """A different text each time, which compresses no better than English does."""
+    start = chance.randrange(len(_TEXT) - length)
+    return _TEXT[start : start + length]
 
 
 def instant_result(role: str, chance: random.Random) -> dict[str, object]:
@@ -107,7 +113,9 @@ def drive_for(folder: RunFolder, cycles: int, on_record: Callable[[object], None
 
 def start_long_run(project: Path, **flags: object) -> RunFolder:
     options = launch.Options({"budget": 100_000, **flags})
-    return launch.start_investigation(project, options, "Why?", criteria=["A cause"], options=["State", "Clock", "Network"])
+    return launch.start_investigation(
+        project, options, "Why?", criteria=["A cause"], options=["State", "Clock", "Network"]
+    )
 
 
 def long_run(project: Path, cycles: int) -> RunFolder:
@@ -133,7 +141,9 @@ class Terminal:
         self._ours, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
         self.began = time.perf_counter()
-        self.process = subprocess.Popen(command, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+        self.process = subprocess.Popen(
+            command, cwd=cwd, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True
+        )
         os.close(theirs)
 
     def __enter__(self) -> "Terminal":

@@ -23,7 +23,8 @@ def note(play):
 )
 def test_convergence_delivers_under_a_covering_note(outcome, caveat):
     play = converged(deliverer={"outcome": outcome})
-    assert note(play) == f"6 cycles and 2 branches (2 active), in the exploit phase. Converged on branch-1{caveat}."
+    ending = f"The Judge ruled it finished{caveat}" if caveat else "Converged on branch-1"
+    assert note(play) == f"6 cycles and 2 branches (2 active), in the exploit phase. {ending}."
     assert play.run.status == "completed"
 
 

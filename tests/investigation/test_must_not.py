@@ -7,7 +7,7 @@ import pytest
 from tests.investigation.offline import Offline, archive, ask
 from tests.support.agents import CONVERGED, CONVERGING, RESULTS, cycle_of, story, submit
 from thales_tui.investigation.briefs import DIRECTIVES, FourParts
-from thales_tui.investigation.ledger.book import Entry
+from thales_tui.investigation.ledger.book import Entry, Selection
 from thales_tui.investigation.slices import Slice
 from thales_tui.scripted import Call, Reply, Say
 
@@ -29,8 +29,8 @@ def test_no_agent_is_spawned_without_the_four_parts_of_a_brief(harness):
     for request in harness.server.requests:
         for part in ("Your question: ", "=== task.md", "Required in your result: ", DIRECTIVES[request.role]):
             assert part in request.brief
-    whole = FourParts("Why?", Slice("", [Entry("task.md", 0, "Task")]), ("findings",), "Commit.")
-    for missing in ({"question": " "}, {"slice": Slice("", [])}, {"sections": ()}, {"directive": ""}):
+    whole = FourParts("Why?", Slice("", Selection().add([Entry("task.md", 0, "Task")])), ("findings",), "Commit.")
+    for missing in ({"question": " "}, {"slice": Slice("", Selection())}, {"sections": ()}, {"directive": ""}):
         with pytest.raises(ValueError, match="a brief needs"):
             replace(whole, **missing)
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 
+from thales_tui.agents.conversation import size
 from thales_tui.agents.events import Fragment
 from thales_tui.agents.models import Model
 from thales_tui.runs.events import Event
@@ -38,6 +39,13 @@ class Brief:
     own: Sequence[str]
     chain: str = ""
     shared: Sequence[str] = ()
+    shared_size: int | None = None  # in bytes, if known: a long chain is not worth measuring for each call
+    source_of: Callable[[str], str] = lambda block: ""  # the key of the call whose result a block tells of
+
+    @property
+    def size(self) -> int:
+        shared = sum(map(size, self.shared)) if self.shared_size is None else self.shared_size
+        return shared + sum(map(size, self.own))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from thales_tui.agents.events import (
@@ -52,8 +53,8 @@ class Conversation:
     unmeasured: int = 0  # the bytes since
 
     def __post_init__(self) -> None:
-        texts = (self.opening.system, self.opening.tools, *self.opening.shared, *self.opening.own)
-        self.unmeasured = sum(map(size, texts))
+        texts = chain((self.opening.system, self.opening.tools), self.opening.shared, self.opening.own)
+        self.unmeasured = self.unmeasured or sum(map(size, texts))
 
     def apply(self, event: Event) -> None:
         match event:

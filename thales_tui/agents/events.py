@@ -42,11 +42,15 @@ class Turn(Frozen):
 
 
 class TextStored(Event):
-    """A piece of a request, kept once however many requests hold it."""
+    """A piece of a request, kept once however many requests hold it.
+
+    One that mostly repeats something else in the journal is deflated `against` that, and in base64.
+    """
 
     tag = "text_stored"
     hash: str
     text: str
+    against: str = ""  # the hash of a text, or the key of a call whose result it is
 
 
 class CallEvent(Event):

@@ -1,7 +1,10 @@
 """The layout of a request: tools, then the system text, then the chain, then what changes."""
 
 import json
+from functools import lru_cache
 from typing import Any
+
+from pydantic import BaseModel
 
 from thales_tui.agents.call import AgentCall
 from thales_tui.agents.conversation import Conversation
@@ -11,6 +14,8 @@ from thales_tui.tools.base import schema
 WEB_USES = 4  # searches, and fetches, in one request
 PAGE_TOKENS = 8_000
 WEB_TOKENS = 2 * WEB_USES * PAGE_TOKENS  # what they may add to it
+
+_SUBMIT = "Hand in a result, which ends your work. Use the one that your instructions name."
 
 # Called directly, they keep code-execution blocks out of the reply and work on every model.
 _WEB_LIMITS = {"max_uses": WEB_USES, "allowed_callers": ["direct"]}
@@ -22,17 +27,36 @@ WEB_TOOLS: dict[str, dict[str, Any]] = {
 
 def tool_definitions(call: AgentCall, model: Model) -> str:
     results = {**call.peers, **({call.result_name or call.role: call.result} if call.result else {})}
-    submits = [
+    own: Any = tuple((tool.name, tool.description, tool.input_schema or tool.arguments) for tool in call.tools)
+    web = tuple(name for name in WEB_TOOLS if name in call.web and model.is_claude)
+    return _definitions(own, web, tuple(sorted(results.items())))
+
+
+@lru_cache(maxsize=64)
+def _definitions(
+    own: tuple[tuple[str, str, type[BaseModel] | str], ...],
+    web: tuple[str, ...],
+    results: tuple[tuple[str, type[BaseModel]], ...],
+) -> str:
+    tools = [
         {
-            "name": f"submit_{role}",
-            "description": "Hand in a result, which ends your work. Use the one that your instructions name.",
+            "name": name,
+            "description": about,
+            "input_schema": json.loads(takes) if isinstance(takes, str) else schema(takes),
+        }
+        for name, about, takes in own
+    ]
+    tools += [{"name": name, **WEB_TOOLS[name]} for name in web]
+    tools += [
+        {
+            "name": f"submit_{name}",
+            "description": _SUBMIT,
             "input_schema": schema(result),
             "eager_input_streaming": True,
         }
-        for role, result in sorted(results.items())
+        for name, result in results
     ]
-    web = [{"name": name, **tool} for name, tool in WEB_TOOLS.items() if name in call.web and model.is_claude]
-    return json.dumps([*(tool.definition() for tool in call.tools), *web, *submits], separators=(",", ":"))
+    return json.dumps(tools, separators=(",", ":"))
 
 
 def parameters(conversation: Conversation, model: Model, effort: str | None, max_tokens: int) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """Storing a call's first request once, by hash, and reading it back byte for byte."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from thales_tui.agents.call import AgentCall, Brief
-from thales_tui.agents.conversation import Conversation, Opening
+from thales_tui.agents.conversation import Conversation, Opening, size
 from thales_tui.agents.events import CallStarted, TextStored
 from thales_tui.engine.calls import Calls
 from thales_tui.engine.recorder import Recorder
+from thales_tui.engine.texts import hash_of, restored, stored
 from thales_tui.runs.journal import Journal
 
 
@@ -17,16 +17,16 @@ class BriefWriter:
         self._recorder = recorder
         self._last_sent: dict[str, Sequence[str]] = {}  # by chain, so that only its new blocks are hashed
         self._finished: dict[str, Conversation] = {}
+        self._instructions: dict[str, str] = {}  # by role, the hash of its first, which later ones repeat
         self._cached: dict[str, int] = {}  # by chain, its length before it last grew
 
     def start(self, call: AgentCall, brief: Brief, tools: str) -> Conversation:
         calls = self._recorder.run.calls
         new: dict[str, TextStored] = {}
 
-        def store(text: str) -> str:
-            digest = _hash(text)
-            if digest not in calls.texts:
-                new[digest] = TextStored(hash=digest, text=text)
+        def store(text: str, source: str = "") -> str:
+            if (digest := hash_of(text)) not in calls.texts:
+                new[digest] = stored(self._recorder.journal, calls, text, source)
             return digest
 
         kept = self._kept(brief, calls.chain(brief.chain))
@@ -43,35 +43,37 @@ class BriefWriter:
             tools=store(tools),
             chain=brief.chain,
             kept=kept,
-            added=[store(text) for text in brief.shared[kept:]],
+            added=[store(text, brief.source_of(text)) for text in brief.shared[kept:]],
             cached=cached,
-            own=[store(text) for text in brief.own],
+            own=[*map(store, brief.own[:-1]), store(brief.own[-1], self._instructions.get(call.role, ""))],
             continues=call.continues,
             tree=self._recorder.run.lab.kept.get(call.workspace or "", ""),
             keep_as=call.keep_as,
             aside=call.aside,
         )
-        self._recorder.record(*new.values(), started)
+        self._recorder.record(*new.values(), started, sync=False)
         self._last_sent[brief.chain] = brief.shared
+        self._instructions.setdefault(call.role, started.own[-1])
         if talk := self._finished.pop(call.continues or "", None):
             talk.carry_on(brief.own)
             return talk
         if call.continues:
             return read_conversation(self._recorder.journal, calls, call.key)
-        return Conversation(Opening(brief.system, tools, brief.shared, brief.own, cached))
+        opening = Opening(brief.system, tools, brief.shared, brief.own, cached)
+        return Conversation(opening, unmeasured=brief.size + size(brief.system) + size(tools))
 
     def keep(self, call: AgentCall, talk: Conversation) -> None:
         """A conversation that was carried on once will be again, so it need not be read back each time."""
         if call.continues:
             self._finished[call.key] = talk
 
-    def _kept(self, brief: Brief, stored: Sequence[str]) -> int:
+    def _kept(self, brief: Brief, chain: Sequence[str]) -> int:
         """How many of the brief's shared blocks the stored chain already begins with."""
-        if brief.shared[: len(stored)] == self._last_sent.get(brief.chain):
-            return len(stored)
-        pairs = enumerate(zip(brief.shared, stored, strict=False))
-        shorter = min(len(brief.shared), len(stored))
-        return next((index for index, (text, digest) in pairs if _hash(text) != digest), shorter)
+        if brief.shared[: len(chain)] == self._last_sent.get(brief.chain):
+            return len(chain)
+        pairs = enumerate(zip(brief.shared, chain, strict=False))
+        shorter = min(len(brief.shared), len(chain))
+        return next((index for index, (text, digest) in pairs if hash_of(text) != digest), shorter)
 
 
 def read_opening(journal: Journal, calls: Calls, key: str) -> Opening:
@@ -79,8 +81,7 @@ def read_opening(journal: Journal, calls: Calls, key: str) -> Opening:
     call = calls.by_key[key]
 
     def texts(hashes: Iterable[str]) -> list[str]:
-        records = journal.read_at(calls.texts[digest] for digest in hashes)
-        return [record.event.text for record in records if isinstance(record.event, TextStored)]
+        return [restored(journal, calls, digest) for digest in hashes]
 
     system, tools = texts([call.start.system, call.start.tools])
     return Opening(system, tools, texts(calls.shared(call)), texts(call.start.own), call.start.cached)
@@ -97,7 +98,3 @@ def read_conversation(journal: Journal, calls: Calls, key: str) -> Conversation:
         for record in journal.read_at(calls.by_key[each].offsets):
             conversation.apply(record.event)
     return conversation
-
-
-def _hash(text: str) -> str:
-    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from thales_tui.agents import models, request
 from thales_tui.agents.call import AgentCall, Allowance, Halt
 from thales_tui.agents.conversation import Conversation, size
-from thales_tui.agents.events import CallResumed, Fragment, Noticed, WindowLearned
+from thales_tui.agents.events import CallFinished, CallResumed, Fragment, Noticed, WindowLearned
 from thales_tui.agents.failures import Failed, TooLong
 from thales_tui.agents.loop import Agent
 from thales_tui.agents.models import BYTES_PER_TOKEN, Model
@@ -70,6 +70,8 @@ class Caller:
             model = self._model(call.role, call.model)
             self._notice_limits(call, model)
             talk = self._open(call, model, afresh)
+            await asyncio.sleep(0)  # lets the agents that start with this one share its sync
+            self._recorder.sync()
             try:
                 await Agent(call, talk, model, self._settings.max_turns * call.turns, self._service, self).work()
                 return self._briefs.keep(call, talk)
@@ -97,7 +99,7 @@ class Caller:
         tools = request.tool_definitions(call, model)
         room = int(model.window * BRIEF_SHARE * BYTES_PER_TOKEN) - size(tools)
         brief = call.brief(room)
-        if (needed := sum(map(size, (*brief.shared, *brief.own)))) > room:
+        if (needed := brief.size) > room:
             raise Halt(
                 f"What the {call.role} must read in full is about {(needed + size(tools)) // BYTES_PER_TOKEN:,} "
                 f"tokens, too much for {model.name}'s window of {model.window:,}. "
@@ -132,7 +134,8 @@ class Caller:
     def record(self, *events: Event) -> None:
         news = [event for event in events if not (isinstance(event, Noticed) and event.text in self._run.notices)]
         if news:
-            self._recorder.record(*news)
+            # The driver, which a finished call wakes, syncs once for all that finished together.
+            self._recorder.record(*news, sync=not isinstance(news[-1], CallFinished))
         if any(isinstance(event, self._run.protocol.own_kinds) for event in news):
             self.changed.set()  # the protocol may want something else now
 

@@ -65,10 +65,10 @@ class Engine:
     async def _advance(self) -> bool:
         """Bring what is under way into line with what the protocol wants. False once there is no more."""
         run = self.run
+        self._recorder.write_files()  # so that a gate never opens on a verdict that is not on disk
         while True:
             for key in [key for key, task in self._tasks.items() if task.done()]:
                 self._tasks.pop(key).result()
-            self._recorder.write_files()
             steps = run.protocol.decide(run)
             calls = {step.key: step for step in steps if isinstance(step, Work) and self._in_scope(step)}
             if run.pause and run.pause.now:
@@ -81,7 +81,8 @@ class Engine:
             emit = next((step for step in steps if isinstance(step, Emit)), None)
             if emit is None or not self._may_emit(emit):
                 break
-            self._recorder.record(emit.event)
+            self._recorder.record(emit.event, sync=False)
+        self._recorder.write_files()  # and no agent starts before its plan is
         for key, call in calls.items():
             if key not in self._tasks and self._may_start(call):
                 self._tasks[key] = asyncio.create_task(self._perform(call))

@@ -27,7 +27,7 @@ class Recorder(Generic[S]):
         self.clock = now
         self.listener: Callable[[Record], None] = lambda record: None
         self._mirror = Mirror(folder.path)
-        self._mirrored = self._summarised = 0
+        self._synced = self._mirrored = self._summarised = 0
         self._descriptor = folder.lock(patience)
         try:
             self.run.follow(self.journal)
@@ -49,10 +49,20 @@ class Recorder(Generic[S]):
         finally:
             os.close(self._descriptor)
 
-    def record(self, *new: Event) -> None:
-        for record in self.journal.append(self._descriptor, new, self.clock()):
+    def record(self, *new: Event, sync: bool = True) -> None:
+        """Without `sync`, several records share one: the caller must see to it before anything acts on them."""
+        records = self.journal.append(self._descriptor, new, self.clock())
+        if sync:
+            self.sync()
+        for record in records:
             self.run.apply(record)
             self.listener(record)
+
+    def sync(self) -> None:
+        """A written event survives our death. A synced one survives the machine's."""
+        if self._synced < self.journal.seq:
+            os.fsync(self._descriptor)
+            self._synced = self.journal.seq
 
     def take_commands(self) -> bool:
         """Journal what waits in the inbox, each as taken or as refused. True if there was anything."""
@@ -68,6 +78,7 @@ class Recorder(Generic[S]):
         return self.run.seq > before
 
     def write_files(self) -> None:
+        self.sync()
         if self._mirrored < self.run.seq:
             since, self._mirrored = self._mirrored, self.run.seq
             self._write(self.run.files(since))

@@ -1,7 +1,7 @@
 """A brief: the four parts without which no agent is spawned."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from thales_tui.agents import prompts
@@ -9,7 +9,7 @@ from thales_tui.agents.call import Brief
 from thales_tui.agents.conversation import size
 from thales_tui.investigation.ledger.wording import line
 from thales_tui.investigation.results import BY_ROLE
-from thales_tui.investigation.slices import Slice
+from thales_tui.investigation.slices import Fitted, Slice
 
 render = partial(prompts.render, "thales_tui.investigation", line=line)
 
@@ -43,22 +43,34 @@ class FourParts:
 
 
 def write_brief(role: str, question: str, ledger: Slice, room: int, **facts: Any) -> Brief:
-    sections = tuple(name for name, field in BY_ROLE[role].model_fields.items() if field.is_required())
-    parts = FourParts(question, ledger, sections, DIRECTIVES[role])
-    system = render("system")
+    parts = FourParts(question, ledger, _sections(role), DIRECTIVES[role])
+    system = _system()
     instructions = render(role, role=role, parts=parts, **facts)
     standing = render("standing", role=role, **facts)
     room -= size(system) + size(instructions) + size(standing)
-    shared, left_out = _fit(ledger, room)
-    return Brief(system, [block for block in (standing, left_out, instructions) if block], ledger.name, shared)
+    fitted, left_out = _fit(ledger, room)
+    own = [block for block in (standing, left_out, instructions) if block]
+    return Brief(
+        system, own, ledger.name, fitted.blocks, fitted.size, lambda block: facts["state"].book.sources.get(block, "")
+    )
 
 
-def _fit(ledger: Slice, room: int) -> tuple[list[str], str]:
+def _fit(ledger: Slice, room: int) -> tuple[Fitted, str]:
     """The entries that fit, and the list of the others, which needs room too."""
-    spare = 0
+    spare = room // 100
     while True:
-        shared, lines = ledger.fit(room - spare)
-        left_out = render("left_out", lines=lines) if lines else ""
-        if not lines or size(left_out) <= spare:
-            return shared, left_out
+        fitted = ledger.fit(room - spare)
+        left_out = render("left_out", lines=fitted.left_out) if fitted.left_out else ""
+        if size(left_out) <= spare:
+            return fitted, left_out
         spare = size(left_out)
+
+
+@cache
+def _system() -> str:
+    return render("system")
+
+
+@cache
+def _sections(role: str) -> tuple[str, ...]:
+    return tuple(name for name, field in BY_ROLE[role].model_fields.items() if field.is_required())

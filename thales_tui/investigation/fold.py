@@ -24,6 +24,7 @@ from thales_tui.tools.patches import changed_tests
 def apply(run: Run[Investigation], record: Record) -> None:
     state = run.state
     state.book.seq, state.lab = record.seq, run.lab
+    state.book.source = record.event.key if isinstance(record.event, CallFinished) else ""
     clerk = Clerk(state, record.time)
     match event := record.event:
         case events.TaskSet():

@@ -10,7 +10,7 @@ from thales_tui.engine.run import Run
 from thales_tui.investigation.briefs import write_brief
 from thales_tui.investigation.checks import check
 from thales_tui.investigation.events import Spawn
-from thales_tui.investigation.ledger.book import TASK, Entry
+from thales_tui.investigation.ledger.book import TASK, Entry, Selection
 from thales_tui.investigation.ledger.files import task_statement
 from thales_tui.investigation.results import BY_ROLE
 from thales_tui.investigation.slices import Slice, reading_tool, slice_for
@@ -54,7 +54,9 @@ def _call(
     def ledger() -> Slice:
         if state.stage != "cycles":
             notes = [entry for entry in state.book.entries if entry.file == TASK]
-            return Slice("intake", [Entry(TASK, 0, f"=== {TASK} ===\n{task_statement(state)}"), *notes])
+            return Slice(
+                "intake", Selection().add([Entry(TASK, 0, f"=== {TASK} ===\n{task_statement(state)}"), *notes])
+            )
         return slice_for(state, role, spawn)
 
     def brief(room: int) -> Brief:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
-from thales_tui.agents.conversation import size
 from thales_tui.investigation.events import Spawn
-from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK, Entry
+from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK, Entry, Selection
 from thales_tui.investigation.state import Investigation
 from thales_tui.tools.base import Arguments, Context, Output, Tool, ToolError
 
@@ -16,54 +16,72 @@ CRITIC_CYCLES = 6
 
 
 @dataclass(frozen=True)
+class Fitted:
+    blocks: list[str]
+    size: int
+    left_out: list[str]  # a line for each file whose older entries are
+
+
+@dataclass(frozen=True)
 class Slice:
     """Entries in time order. Slices with one `name` extend one another, and so share a cache."""
 
     name: str
-    entries: list[Entry]
+    selection: Selection
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.selection.entries
 
     def cites(self, evidence_id: str) -> bool:
-        found = re.compile(rf"\b{evidence_id}\b").search
-        return any(found(entry.block) for entry in self.entries)
+        return any(map(re.compile(rf"\b{evidence_id}\b").search, self.selection.blocks))
 
-    def fit(self, room: int) -> tuple[list[str], list[str]]:
-        """The blocks that fit in `room` bytes, and a line for each file whose older entries do not."""
-        blocks = [entry.block for entry in self.entries]
-        if 4 * sum(map(len, blocks)) <= room or (excess := sum(map(size, blocks)) - room) <= 0:
-            return blocks, []
+    def fit(self, room: int) -> Fitted:
+        """The blocks that fit in `room` bytes: all but the oldest of those that may be left out."""
+        blocks, ends = self.selection.blocks, self.selection.ends
+        if ends[-1] <= room:
+            return Fitted(blocks[:], ends[-1], [])
         # Cut in steps of a fifth of the room, so that the cached chain outlasts several cycles.
         step = max(1, room // 5)
-        to_cut = -(-excess // step) * step
+        to_cut, cut, index = -(-(ends[-1] - room) // step) * step, 0, 0
         kept: list[str] = []
-        left_out: dict[str, list[int]] = {}
-        for entry in self.entries:
-            if to_cut > 0 and entry.file not in NEVER_LEFT_OUT:
-                to_cut -= size(entry.block)
-                left_out.setdefault(entry.file, []).append(entry.cycle)
-            else:
+        first: dict[str, int] = {}
+        last: dict[str, int] = {}
+        for index, entry in enumerate(self.entries, 1):
+            if entry.file in NEVER_LEFT_OUT:
                 kept.append(entry.block)
-        verdicts = [left_out.pop(file)[0] for file in list(left_out) if file.startswith("verdicts/")]
-        if verdicts:
-            left_out["verdicts/"] = verdicts
-        return kept, [f"{file}: cycles {cycles[0]} to {cycles[-1]}" for file, cycles in left_out.items()]
+                continue
+            file = "verdicts/" if entry.file.startswith("verdicts/") else entry.file
+            first.setdefault(file, entry.cycle)
+            last[file] = entry.cycle
+            if (cut := cut + ends[index] - ends[index - 1]) >= to_cut:
+                break
+        return Fitted(
+            kept + blocks[index:], ends[-1] - cut, [f"{file}: cycles {first[file]} to {last[file]}" for file in first]
+        )
 
 
 def slice_for(state: Investigation, role: str, spawn: Spawn | None) -> Slice:
-    entries = state.book.entries
+    book = state.book
     if spawn is None or role == "judge":
-        return Slice("whole", list(entries))
+        return Slice("whole", book.select(None))
     targets = [state.branches[name].file for name in (spawn.target, *spawn.merge_with) if name in state.branches]
     if role == "critic":
-        files = {TASK, state.front_runner.file if state.front_runner else TASK}
-        recent = state.cycle - CRITIC_CYCLES
-        return Slice(role, [e for e in entries if e.file in files or (e.file == LOG and e.cycle >= recent)])
-    files = {
-        "bridger": {TASK, RULED_OUT},
-        "synthesizer": {TASK, *targets},
-        "reviver": {*EXPLORERS_READ, LOG, *targets},
-    }.get(role, {*EXPLORERS_READ, *targets})
-    name = (spawn.target or "explorer") if role in ("prober", "challenger") else role
-    return Slice(name, [entry for entry in entries if entry.file in files])
+        # Its branch is a chain that only grows. The recent cycles move on, so they come after that.
+        files = frozenset({TASK, state.front_runner.file if state.front_runner else TASK})
+        log = takewhile(
+            lambda entry: entry.cycle >= state.cycle - CRITIC_CYCLES, reversed(book.select(frozenset({LOG})).entries)
+        )
+        own = book.select(files)
+        return Slice(role, Selection(own.entries[:], own.blocks[:], own.ends[:]).add(list(log)[::-1]))
+    files = frozenset(
+        {
+            "bridger": {TASK, RULED_OUT},
+            "synthesizer": {TASK, *targets},
+            "reviver": {*EXPLORERS_READ, LOG, *targets},
+        }.get(role, {*EXPLORERS_READ, *targets})
+    )
+    return Slice((spawn.target or "explorer") if role in ("prober", "challenger") else role, book.select(files))
 
 
 class ReadLedger(Arguments):

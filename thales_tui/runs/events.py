@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import ClassVar
 
 from pydantic import BaseModel
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json
 
 from thales_tui.text import encodable
 
@@ -33,13 +33,13 @@ class Record:
     offset: int = 0
 
     def line(self) -> bytes:
-        envelope = {
-            "seq": self.seq,
-            "time": self.time.isoformat(timespec="milliseconds"),
-            "type": self.event.tag,
-            "data": self.event.model_dump(exclude_defaults=True),
-        }
-        return encodable(json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))).encode() + b"\n"
+        event = self.event
+        try:
+            data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)
+        except PydanticSerializationError:  # a lone surrogate, which UTF-8 cannot hold
+            data = encodable(json.dumps(event.model_dump(exclude_defaults=True), ensure_ascii=False)).encode()
+        time = self.time.isoformat(timespec="milliseconds")
+        return f'{{"seq":{self.seq},"time":"{time}","type":"{event.tag}","data":'.encode() + data + b"}\n"
 
 
 class Vocabulary:

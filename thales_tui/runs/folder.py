@@ -151,6 +151,13 @@ class RunFolder:
         draft.replace(self.path / SUMMARY)
 
 
+def write_at(descriptor: int, data: bytes, offset: int) -> None:
+    """All of it, or an OSError: on a nearly full disk one write may take only a part."""
+    written = 0
+    while written < len(data):
+        written += os.pwrite(descriptor, data[written:], offset + written)
+
+
 def sync_folder(path: Path) -> None:
     """Make a folder's new entries survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)

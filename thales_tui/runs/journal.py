@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event, Record, Vocabulary
+from thales_tui.runs.folder import write_at
 from thales_tui.text import one_line
 
 
@@ -64,7 +65,7 @@ class Journal:
                 yield self.vocabulary.parse(file.readline(), offset)
 
     def append(self, descriptor: int, events: Iterable[Event], time: datetime) -> list[Record]:
-        """Make the events durable, and return them as a later reader will see them."""
+        """Write the events, and return them as a later reader will see them. The caller syncs."""
         records: list[Record] = []
         lines = bytearray()
         for seq, event in enumerate(events, self.seq + 1):
@@ -74,9 +75,6 @@ class Journal:
         # A crash or a full disk can leave half a line, which nothing has acted on.
         if os.fstat(descriptor).st_size > self.end:
             os.ftruncate(descriptor, self.end)
-        written = 0
-        while written < len(lines):
-            written += os.pwrite(descriptor, lines[written:], self.end + written)
-        os.fsync(descriptor)
+        write_at(descriptor, bytes(lines), self.end)
         self.seq, self.end = self.seq + len(records), self.end + len(lines)
         return records

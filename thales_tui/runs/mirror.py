@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
+
+from thales_tui.runs.folder import write_at
 
 # A file's text in pieces, so that only what follows the first changed piece is written. None removes it.
 Files = Mapping[str, Sequence[str] | None]
@@ -25,34 +27,43 @@ class _Written:
 
 
 class Mirror:
+    """Paths are plain strings here: this runs after every step, and pathlib would double its cost."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._written: dict[str, _Written] = {}
+        self._gone: set[str] = set()
 
     def update(self, files: Files) -> Iterator[Edit]:
         """Write the files. One that a person changed is first set aside, and reported."""
         for name, pieces in files.items():
-            path = self._root / name
-            known = self._written.get(name)
-            if known is None or known.stamp != _stamp(path):
-                ours = "".join(known.pieces if known else pieces or _renamed(name, files))
-                theirs = path.read_text("utf-8-sig", "replace") if path.is_file() else None
-                if theirs is not None and (added := _added_lines(theirs, ours)):
-                    yield Edit(name, self._set_aside(path), added)
+            if pieces is None and name in self._gone:
+                continue
+            path, known = f"{self._root}/{name}", self._written.get(name)
+            stamp = _stamp(path)
+            if stamp is None:
                 known = _Written([], [0], None)
-                if pieces is not None and theirs == "".join(pieces):
-                    # Rewriting an intact file would make every resume touch every file.
-                    self._written[name] = _Written([theirs], [0, path.stat().st_size], _stamp(path))
-                    continue
+            elif known is None or known.stamp != stamp:
+                ours = "".join(known.pieces if known else pieces or _renamed(name, files))
+                theirs = Path(path).read_bytes() if Path(path).is_file() else b""
+                if added := _added_lines(theirs.decode("utf-8-sig", "replace"), ours):
+                    yield Edit(name, self._set_aside(Path(path)), added)
+                # Rewriting an intact file would make every resume touch every file.
+                intact = pieces is not None and not added and theirs == "".join(pieces).encode()
+                known = _laid_out(pieces, stamp) if pieces and intact else _Written([], [0], None)
             if pieces is None:
-                path.unlink(missing_ok=True)
+                Path(path).unlink(missing_ok=True)
                 self._written.pop(name, None)
+                self._gone.add(name)
             else:
                 self._written[name] = _write(path, list(pieces), known)
+                self._gone.discard(name)
 
     def edited(self) -> Files:
         """The files that something else has touched since we wrote them, as they should be."""
-        return {name: known.pieces for name, known in self._written.items() if known.stamp != _stamp(self._root / name)}
+        return {
+            name: known.pieces for name, known in self._written.items() if known.stamp != _stamp(f"{self._root}/{name}")
+        }
 
     def _set_aside(self, path: Path) -> str:
         (self._root / "_edited").mkdir(exist_ok=True)
@@ -74,25 +85,40 @@ def _added_lines(theirs: str, ours: str) -> str:
     return "\n".join(line for line in theirs.splitlines() if line.strip() and line.rstrip() not in known)
 
 
-def _write(path: Path, pieces: list[str], known: _Written) -> _Written:
-    kept = len(known.pieces)
-    if pieces[:kept] != known.pieces:
-        pairs = enumerate(zip(pieces, known.pieces, strict=False))
-        kept = next((index for index, (new, old) in pairs if new != old), len(pieces))
-    ends = known.ends[: kept + 1]
+def _laid_out(pieces: Sequence[str], stamp: tuple[int, int]) -> _Written:
+    return _Written(list(pieces), [0, *accumulate(len(piece.encode()) for piece in pieces)], stamp)
+
+
+def _write(path: str, pieces: list[str], known: _Written) -> _Written:
+    if pieces == known.pieces and known.stamp:
+        return known
+    kept = _common_length(pieces, known.pieces)
+    ends, fresh = known.ends[: kept + 1], [piece.encode() for piece in pieces[kept:]]
     if known.stamp is None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb") as file:
-        file.seek(ends[-1])
-        for piece in pieces[kept:]:
-            ends.append(ends[-1] + file.write(piece.encode()))
-        file.truncate()
-    return _Written(pieces, ends, _stamp(path))
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
     try:
-        status = path.stat()
+        write_at(descriptor, b"".join(fresh), ends[-1])
+        ends[-1:] = accumulate(map(len, fresh), initial=ends[-1])
+        if known.stamp is None or ends[-1] < known.ends[-1]:
+            os.ftruncate(descriptor, ends[-1])
+        status = os.fstat(descriptor)
+    finally:
+        os.close(descriptor)
+    return _Written(pieces, ends, (status.st_mtime_ns, status.st_size))
+
+
+def _common_length(new: list[str], old: list[str]) -> int:
+    """Nearly always a file has grown at its end, or just above its last piece."""
+    for length in (len(old), len(old) - 1):
+        if new[:length] == old[:length]:
+            return length
+    return next((index for index, (a, b) in enumerate(zip(new, old, strict=False)) if a != b), len(new))
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
     except FileNotFoundError:
         return None
     return status.st_mtime_ns, status.st_size

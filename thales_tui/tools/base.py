@@ -63,11 +63,7 @@ class Tool(Generic[P]):
     run: Callable[[P, Context], Awaitable[Output]]
     permit: Callable[[P, Context], Awaitable[None]] | None = None
     writes: bool = False
-    input_schema: dict[str, Any] | None = None  # where `arguments` does not give it
-
-    def definition(self) -> dict[str, Any]:
-        described = self.input_schema or schema(self.arguments)
-        return {"name": self.name, "description": self.description, "input_schema": described}
+    input_schema: str = ""  # as JSON, where `arguments` does not give it
 
 
 @cache

@@ -99,7 +99,7 @@ def _as_tool(server: str, client: Any, offered: Any) -> Tool[_Anything]:
         _Anything,
         run,
         lambda arguments, context: approve_again(described(arguments), context),
-        input_schema=offered.input_schema,
+        input_schema=json.dumps(offered.input_schema),
     )
 
 
