@@ -9,6 +9,7 @@ from thales_tui import catalog
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import WORK, app
 from thales_tui.cli.work import go_on
+from thales_tui.errors import UserError
 
 _DEBATE = "The debate"
 
@@ -19,6 +20,16 @@ def _option(help: str, metavar: str) -> object:
 
 def _switch(name: str, help: str) -> object:
     return typer.Option(name, help=help, rich_help_panel=_DEBATE)
+
+
+def _is_target(name: str) -> bool:
+    from thales_tui.catalog.chain import check_targets
+
+    try:
+        check_targets(Path.cwd(), [name])
+    except UserError:
+        return False
+    return True
 
 
 @app.command(rich_help_panel=WORK, context_settings={"ignore_unknown_options": True})
@@ -67,6 +78,7 @@ def reason(
     with shared.typed("-" if "-" in words else "", "task") as piped:
         setup = parse(
             [piped if word == "-" else word for word in words],
+            _is_target,
             domain=domain,
             mode=mode,
             judges=judges,

@@ -1,8 +1,8 @@
 """Reading a debate's set-up from flags and `Key:` words, as the original command takes them."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -10,42 +10,51 @@ from thales_tui.config import problems
 from thales_tui.debate.setup import Setup
 from thales_tui.errors import UserError
 
-_VALUE_FLAGS = {
-    "domain": "domain",
-    "mode": "mode",
-    "judges": "judges",
-    "convergence": "convergence",
-    "iterations": "iterations",
+_KEYS = ("domain", "mode", "judges", "convergence", "iterations", "chain")
+_VALUE_FLAGS = {key: key for key in _KEYS} | {
     "judge-personas": "personas",
     "temperature": "temperature",
     "evals-interval": "evals_interval",
-    "chain": "chain",
 }
 _SWITCHES = {"no-synthesis": ("synthesis", False), "evals": ("evals", True), "no-final-check": ("final_check", False)}
-_VALUE = r"""("[^"\n]*"|'[^'\n]*'|“[^”\n]*”|[^\s,]*(?:, ?[^\s,:]+(?=[\s,]|$))*,?)"""
 _DASHES = "(?:--|[–—])"  # as an editor may have rewritten them
-_KEY = re.compile(
-    rf"(?:^|(?<=\s))(?:(?P<task>task:)|(?P<key>domain|mode|judges|convergence|iterations|chain):[ \t]*{_VALUE}"
-    rf"|{_DASHES}(?P<flag>{'|'.join(sorted(_VALUE_FLAGS, key=len, reverse=True))})(?:=|[ \t]+){_VALUE}"
-    rf"|{_DASHES}(?P<switch>{'|'.join(_SWITCHES)})(?=\s|$))",
+_OPTION = re.compile(
+    rf"(?<!\S)(?:(?P<key>task|{'|'.join(_KEYS)}):[ \t]*"
+    rf"|{_DASHES}(?P<flag>{'|'.join(_VALUE_FLAGS)})(?:=|\s+|\Z)"
+    rf"|{_DASHES}(?P<switch>{'|'.join(_SWITCHES)})(?!\S))",
     re.IGNORECASE,
 )
+_QUOTED = r""""[^"\n]*"|'[^'\n]*'|“[^”\n]*”"""
 # The longer names that the original's set-up questions give the domains.
-_DOMAIN_TAILS = re.compile(r"[ /](architecture|strategy|decision|approach|hypothesis|writing)\b", re.IGNORECASE)
+_DOMAIN_TAIL = r"(?i:[ /](?:architecture|strategy|decision|approach|hypothesis|writing)\b)"
+_WORD = re.compile(rf"(?:{_QUOTED}|[^\s,]*),?")
+_LIST = re.compile(rf"(?:{_QUOTED}|[^\s,]*(?:, ?(?!{_DASHES})[^\s,:]+(?![^\s,]))*),?")
+_VALUES = {"domain": re.compile(rf"\w+{_DOMAIN_TAIL}[,.;]?|{_WORD.pattern}"), "chain": _LIST, "personas": _LIST}
+_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
 
-def parse(arguments: Sequence[str], **given: Any) -> Setup:
+class _Option(NamedTuple):
+    start: int
+    end: int
+    name: str
+    value: str | bool
+    is_flag: bool
+
+
+def parse(arguments: Sequence[str], is_target: Callable[[str], bool] = lambda name: False, **given: Any) -> Setup:
     """`given` are flags that were parsed already. Flags outrank `Key:` words; what is left is the task."""
     words: list[str] = []
-    flags: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     targets: list[str] = []
     for argument in arguments:
-        if re.fullmatch(r"--[\w-]+", argument) and argument[2:] not in (*_VALUE_FLAGS, *_SWITCHES):
+        if re.fullmatch(r"--\w[\w-]*(=\S*)?", argument) and not _OPTION.match(argument):
             targets.append(argument[2:])
         else:
             words.append(argument)
-    task, in_text = _take_keys(" ".join(words))
-    values = in_text | flags
+    task, values = _take_options(" ".join(words))
+    # Inside a longer text, only a known name at its end is a target: a task may well mention --force.
+    while (last := re.search(rf"(?<!\S){_DASHES}(\w[\w-]*)\Z", task)) and is_target(last[1]):
+        task, targets = task[: last.start()].rstrip(), [last[1], *targets]
+    values |= {name: value for name, value in given.items() if value is not None}
     values["chain"] = [*listed(values.get("chain", "")), *targets]
     values["personas"] = listed(values.get("personas", ""))
     return checked(values | {"task": task})
@@ -54,6 +63,8 @@ def parse(arguments: Sequence[str], **given: Any) -> Setup:
 def checked(values: dict[str, Any]) -> Setup:
     if str(values.get("iterations", "")).strip().lower() == "unlimited":
         values = values | {"iterations": None}
+    if values.get("domain"):
+        values = values | {"domain": re.sub(_DOMAIN_TAIL, "", values["domain"])}
     try:
         return Setup(**values)
     except ValidationError as error:
@@ -66,37 +77,60 @@ def listed(value: str) -> list[str]:
     return [item.strip() for item in value.split(",") if item.strip()]
 
 
-def _take_keys(text: str) -> tuple[str, dict[str, Any]]:
+def _take_options(text: str) -> tuple[str, dict[str, Any]]:
     keys: dict[str, Any] = {}
     flags: dict[str, Any] = {}
-    task, end = [], 0
-    for found in _KEY.finditer(text):
-        if found.start() < end or _is_prose(found, text):
+    task, end = "", 0
+    for option in _options(text):
+        task, end = _closed_up(task, text[end : option.start]), option.end
+        earlier = (flags if option.is_flag else keys).setdefault(option.name, option.value)
+        if str(earlier).lower() != str(option.value).lower():
+            raise UserError(f"{option.name} is given twice, as {earlier!r} and {option.value!r}. Keep one.")
+    return _closed_up(task, text[end:]).strip(), keys | flags
+
+
+def _closed_up(before: str, after: str) -> str:
+    """The text on either side of an option. A line that held only options goes with them."""
+    head = before.rstrip(" \t")
+    if head and not head.endswith("\n"):
+        return head + after
+    return head + re.sub(r"\A[ \t]*(\r?\n)?", "", after)
+
+
+def _options(text: str) -> Iterator[_Option]:
+    code = [range(*span.span()) for span in _CODE.finditer(text)]
+    end = 0
+    for found in _OPTION.finditer(text):
+        if found.start() < end or any(found.start() in span for span in code):
             continue
-        task.append(text[end : found.start()])
-        end = found.end()
-        value = (found[3] or found[5] or "").rstrip(",.;").strip("\"'“”")
-        name = _VALUE_FLAGS[(found["key"] or found["flag"]).lower()] if found["key"] or found["flag"] else ""
-        if name == "domain" and (tail := _DOMAIN_TAILS.match(text, end)):
-            end = tail.end()
-        if found["switch"]:
-            flags.update([_SWITCHES[found["switch"].lower()]])
-        elif name:
-            into = keys if found["key"] else flags
-            if into.setdefault(name, value) != value:
-                raise UserError(f"{name} is given twice, as {into[name]!r} and {value!r}. Keep one.")
-    parts = [*task, text[end:]]
-    return " ".join(part.strip() for part in parts if part.strip()), keys | flags
+        option = _read(found, text)
+        follows_option = not text[end : option.start].strip()
+        if not (found["key"] and found["key"].islower()) or follows_option or _is_meant(option, text):
+            end = option.end
+            yield option
 
 
-def _is_prose(found: re.Match[str], text: str) -> bool:
-    """In the middle of a line, "failure mode: ..." is the task's own words. A key is capitalised there."""
-    word = found["key"] or found["task"]
-    at_line_start = not text[max(0, found.start() - 80) : found.start()].rpartition("\n")[2].strip()
-    if not word or word[0].isupper() or at_line_start:
+def _read(found: re.Match[str], text: str) -> _Option:
+    word = (found["key"] or found["flag"] or found["switch"]).lower()
+    if word == "task":
+        return _Option(*found.span(), word, "", is_flag=False)
+    if found["switch"]:
+        return _Option(*found.span(), *_SWITCHES[word], is_flag=True)
+    name = _VALUE_FLAGS[word]
+    value = _VALUES.get(name, _WORD).match(text, found.end())
+    assert value
+    return _Option(found.start(), value.end(), name, value[0].rstrip(",.;").strip("\"'“”"), bool(found["flag"]))
+
+
+def _is_meant(option: _Option, text: str) -> bool:
+    """Whether a key in lower case is one, and not the task's own words, as in "failure mode: silent"."""
+    if text[option.start - 1] == "\n":
+        return True
+    rest = text[option.end :].partition("\n")[0].strip()
+    if option.name in ("task", "chain") or (rest and not _OPTION.match(rest)):
         return False
     try:
-        checked({} if found["task"] or word == "chain" else {word: found[3].rstrip(",.;")})
+        checked({option.name: option.value})
     except UserError:
-        return True
-    return bool(found["task"]) or word == "chain"
+        return False
+    return True

@@ -75,7 +75,7 @@ def _wind_up(run: Run[Debate]) -> list[Step]:
     state = run.state
     if run.questions:
         return [Emit(QuestionWithdrawn(id=next(iter(run.questions))))]
-    if state.status == "USER_INTERRUPT":
+    if state.aborted:
         return [Emit(Ended(state="aborted", reason="You stopped it."))]
     drifted = state.rounds[-1].winner.text != state.rounds[0].candidates["A"].text
     if state.setup.final_check and drifted and not state.final_check:

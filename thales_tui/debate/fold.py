@@ -83,9 +83,9 @@ def _decide_round(run: Run[Debate], record: Record, event: events.RoundDecided) 
     run.progress.append(
         f"Round {current.number}: {reports.outcome(state, current)} {one_line(current.winner.description, 100)}"
     )
-    if (every := state.setup.eval_every) and current.number % every == 0:
+    if (every := state.setup.eval_every) and (current.number % every == 0 or event.status):
         state.oscillating_checkpoints += event.oscillating
-        state.checkpoints.append(reports.eval_checkpoint(state, current.number - every + 1))
+        state.checkpoints.append(reports.eval_checkpoint(state, first=len(state.checkpoints) * every + 1))
         run.progress.append(state.checkpoints[-1])
     if event.oscillating and not (event.status or state.warned):
         # With nobody to ask, a debate that has a round limit goes on to it.
@@ -97,7 +97,7 @@ def _take_from_user(state: Debate, event: Note | Answer | QuestionOpened) -> Non
     if isinstance(event, QuestionOpened):
         state.question_due = False
     elif isinstance(event, Answer) and event.choice == "abort":
-        state.status = state.status or "USER_INTERRUPT"
+        state.status, state.aborted = state.status or "USER_INTERRUPT", True
     elif event.text.strip():
         state.notes.append(event.text)
 
@@ -105,6 +105,7 @@ def _take_from_user(state: Debate, event: Note | Answer | QuestionOpened) -> Non
 def _stop_or_go(run: Run[Debate], event: Parked | Cancel | Resumed | Ended) -> None:
     state = run.state
     if state.seed is None:
+        run.result = run.result or reports.imported_rounds(state)
         return
     by_fault = isinstance(event, Parked) and event.fault
     state.interruption = None if isinstance(event, Resumed | Ended) else "ERROR" if by_fault else "USER_INTERRUPT"

@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from thales_tui.debate import panel
+from thales_tui.debate.results import LABELS
 from thales_tui.debate.setup import DOMAINS
 from thales_tui.debate.state import Debate, Round
 from thales_tui.engine.run import SCRIPTED, Run
@@ -110,7 +111,10 @@ def ballots(state: Debate, current: Round) -> str:
         rows.append(
             f"| {seat + 1} | {' | '.join(f'{x} = {name}' for x, name in zip(ballot.ranking, ranking, strict=True))} |"
         )
-        reasons.append(f"Judge {seat + 1}{f', as {persona}' * bool(persona)}:\n\n{quoted(ballot.justification)}")
+        key = ", ".join(f"{label} = {name}" for label, name in zip(LABELS, current.orders[seat], strict=False))
+        reasons.append(
+            f"Judge {seat + 1}{f', as {persona}' * bool(persona)} ({key}):\n\n{quoted(ballot.justification)}"
+        )
     return "\n\n".join(["\n".join(rows), *reasons])
 
 
@@ -126,7 +130,8 @@ def _final_check(state: Debate) -> str:
         return f"{won} of {cast} fresh blind judges prefer the winner to round 1's candidate A.{lost}"
     if decided[-1].winner.text == decided[0].candidates["A"].text:
         return "not needed: the winner is round 1's candidate A."
-    return "not run."
+    pending = state.setup.final_check and not (state.aborted or state.interruption)
+    return "still to come." if pending else "not run."
 
 
 def _words(current: Round) -> int:
@@ -166,8 +171,14 @@ def summary(run: Run[Debate]) -> str:
         for each in decided[-TABLE_ROUNDS:]
         if each.decided
     ]
+    lines.insert(1, f"**{'Winner' if state.status else 'Incumbent'}:** {one_line(last.winner.description, 500)}")
     lines += ["## Key insights", "\n".join(f"- {insight}" for insight in insights), "## Trajectory", "\n".join(table)]
     return "\n\n".join([*lines, "## Winner", decided[-1].winner.text.strip() + "\n"])
+
+
+def imported_rounds(state: Debate) -> str:
+    """Stands in for the summary of another tool's debate that has none."""
+    return "\n".join(f"- {' · '.join(map(one_line, row.values()))}" for row in state.imported_rows)
 
 
 def handoff(run: Run[Debate]) -> str:

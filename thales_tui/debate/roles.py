@@ -13,7 +13,7 @@ from thales_tui.debate.state import Debate, Round
 
 render = partial(prompts.render, "thales_tui.debate")
 WRITERS: dict[Name, str] = {"A": "author_a", "B": "author_b", "AB": "synthesizer"}
-_GIVEAWAY = re.compile(r"\b(?:candidate|draft)[ -](?:AB|A|B|one|two)\b", re.IGNORECASE)
+_GIVEAWAY = re.compile(r"\b(?i:candidate|draft)[ -](?:AB|A|B)\b")  # in capitals, so that "draft a plan" passes
 
 
 def writer(state: Debate, current: Round, name: Name) -> AgentCall:
@@ -57,7 +57,8 @@ def _brief(state: Debate, role: str, room: int, sees_task: bool = True, **inputs
 
 
 def _check_blind(state: Debate, candidate: Candidate) -> None:
-    if (found := _GIVEAWAY.search(candidate.text)) and not _GIVEAWAY.search(state.setup.task):
+    given = [state.setup.task, state.setup.draft, *state.attachments.values(), *state.notes]
+    if (found := _GIVEAWAY.search(candidate.text)) and not any(map(_GIVEAWAY.search, given)):
         raise Rejected(f"the text mentions “{found[0]}”. It must stand alone, with no word of how it was made")
 
 

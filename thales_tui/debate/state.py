@@ -59,6 +59,7 @@ class Debate:
     final_check: Round | None = None
     status: Status | None = None  # why it ended
     interruption: Status | None = None  # why it is stopped short of that
+    aborted: bool = False  # also during the final check, when the status is already settled
     warned: bool = False  # of oscillation
     question_due: bool = False
     checkpoints: list[str] = field(default_factory=list)

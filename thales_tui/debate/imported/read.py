@@ -1,5 +1,7 @@
 """Reading a debate's folder that has no journal. Only the table's header is relied on, and nothing is recounted."""
 
+import csv
+import io
 import json
 import re
 from contextlib import suppress
@@ -29,14 +31,13 @@ def read_ledger(folder: Path) -> Reading:
     if sum(path.stat().st_size for path in paths) > MAX_BYTES:
         raise UserError(f"{folder} holds over {MAX_BYTES // 1_000_000} MB of reports, which is too much to open.")
     texts = {re.sub(r"[^\w .-]", "_", path.name.lower()): path.read_text("utf-8-sig", "replace") for path in paths}
-    lines = [line for line in texts.get(TSV, "").split("\n") if line.strip() and not line.startswith("#")]
-    if len(lines) > MAX_ROWS:
+    table = [row for row in _rows(texts.get(TSV, "")) if "".join(row).strip() and not row[0].startswith(("# ", "```"))]
+    if len(table) > MAX_ROWS:
         raise UserError(f"{folder / TSV} has over {MAX_ROWS:,} rows, which is too many to open.")
-    table = [line.split("\t") for line in lines]
     start = next((index for index, row in enumerate(table) if "round" in map(_name, row)), None)
     if start is None:
         raise UserError(f"{folder / TSV} has no header with a round column. Save it with tabs between its cells.")
-    header = list(map(_name, table[start]))
+    header = [_name(cell) for cell in "\t".join(table[start]).rstrip().split("\t")]
     events: list[Event] = [RowImported(cells=_cells(header, row)) for row in table[start + 1 :]]
     events += [ReportImported(name=name, text=text) for name, text in texts.items()]
     events.append(Ended(state="completed", reason="It has no journal, so its files are shown as they are."))
@@ -49,13 +50,21 @@ def _is_report(path: Path) -> bool:
     return bool(named) and not path.is_symlink() and path.is_file()
 
 
+def _rows(text: str) -> list[list[str]]:
+    """A spreadsheet quotes its cells. The original does not, so its quotes need not pair up."""
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
+    except csv.Error:
+        return [line.split("\t") for line in text.split("\n")]
+
+
 def _name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip(' "').lower())
 
 
 def _cells(header: list[str], row: list[str]) -> dict[str, str]:
     """A tab inside the last cell does not lose the rest of it."""
-    return dict(zip(header, [*row[: len(header) - 1], "\t".join(row[len(header) - 1 :])], strict=False))
+    return dict(zip(header, [*row[: len(header) - 1], "\t".join(row[len(header) - 1 :]).rstrip("\t")], strict=False))
 
 
 def _task(texts: dict[str, str]) -> str:

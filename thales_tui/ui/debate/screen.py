@@ -15,6 +15,7 @@ from thales_tui.debate import reports
 from thales_tui.debate.roles import WRITERS
 from thales_tui.debate.state import Debate, Round
 from thales_tui.engine.events import Answer
+from thales_tui.text import plural
 from thales_tui.ui.content import MUTED, dotted, line, role_style, spread, text
 from thales_tui.ui.debate.diff import word_diff
 from thales_tui.ui.modals.dialog import Choice
@@ -37,7 +38,9 @@ class DebateScreen(RunScreen[Debate]):
     Judges rank them under shuffled labels. The debate converges when one text keeps winning.
     """
     BINDINGS = [Binding("s", "stop", "Stop", tooltip="End here, with the present incumbent", id="debate.stop")]
+    DEFAULT_CSS = "DebateScreen.cramped .rounds.journaled { display: none; }"  # the timeline has the gist
     steering = STEERING | {"stop"}
+    _last_shelf: Shelf[Widget] | None = None
 
     @property
     def state(self) -> Debate:
@@ -49,17 +52,25 @@ class DebateScreen(RunScreen[Debate]):
         with Vertical(id="body"):
             with TabbedContent(initial="files" if is_foreign or self._had_result else "round"):
                 if not is_foreign:
-                    yield TabPane("Round", self._by_round(Agents(self.feed), self._fill_round), id="round")
+                    yield TabPane("Round", self._by_round(Agents(self.feed), self._fill_round, final=False), id="round")
                     yield TabPane("Diff", self._by_round(Page(empty="No rival text yet."), self._fill_diff), id="diff")
                     yield TabPane("Judges", self._by_round(Agents(self.feed), self._fill_judges), id="judges")
                     yield TabPane("Votes", self._by_round(Page(empty="No ballot yet."), self._fill_votes), id="votes")
                 files = Shelf(Page(empty="No report yet."), lambda: list(self._files()), self._fill_file, self._summary)
                 yield TabPane("Reports", files, id="files")
-            yield Rows(self._draw_round, title="Rounds", empty="No round yet", follow=True, classes="pane rounds")
+            yield Rows(
+                self._draw_round,
+                title="Rounds",
+                empty="No round yet",
+                follow=True,
+                classes="pane rounds" + " journaled" * (not is_foreign),
+            )
 
-    def _by_round(self, body: W, fill: Callable[[W, Round], None]) -> Shelf[W]:
+    def _by_round(self, body: W, fill: Callable[[W, Round], None], final: bool = True) -> Shelf[W]:
         def names() -> list[str]:
-            return [f"round {each.number}" for each in self.state.rounds] + [FINAL] * bool(self.state.final_check)
+            return [f"round {each.number}" for each in self.state.rounds] + [FINAL] * bool(
+                final and self.state.final_check
+            )
 
         def show(widget: W, name: str | None) -> None:
             chosen = self.state.rounds[int(name.split()[1]) - 1] if name and name != FINAL else self.state.final_check
@@ -74,10 +85,10 @@ class DebateScreen(RunScreen[Debate]):
             current.key("author_b"): "B",
             current.key("synthesizer"): "AB",
         }
-        is_final = current is self.state.final_check
-        agents.show(
-            [current.key("judge", seat) for seat in range(len(current.orders))] if is_final else list(titles), titles
-        )
+        if current.decided:
+            winner = current.written_by.get(current.decided.winner, "")
+            titles = {key: title + " · wins" * (key == winner) for key, title in titles.items()}
+        agents.show(list(titles), titles)
 
     def _fill_judges(self, agents: Agents, current: Round) -> None:
         titles = {current.key("judge", seat): f"Judge {seat + 1}" for seat in range(len(current.orders))}
@@ -91,6 +102,8 @@ class DebateScreen(RunScreen[Debate]):
                 heading = f"{name} against A" if current.number else "The winner against round 1"
                 parts += [text(heading, f"bold {role_style(WRITERS[name])}") + text(f"  {words}", MUTED), GAP]
                 parts += [*word_diff(current.candidates["A"].text, rival.text), GAP]
+        if not parts and "A" in current.candidates:
+            parts = [text("A, with no rival yet", "bold"), GAP, Markdown(current.candidates["A"].text)]
         page.sync(current.number, parts)
 
     def _fill_votes(self, page: Page, current: Round) -> None:
@@ -122,13 +135,7 @@ class DebateScreen(RunScreen[Debate]):
             return [dotted(*(line(value) for name, value in current.items() if name != "timestamp"))]
         number = text(f"{current.number:>2} ", MUTED)
         if not (decided := current.decided):
-            done = len(current.ballots)
-            doing = (
-                f"judging, {done} of {len(current.orders)} in"
-                if len(current.candidates) == len(current.orders[0])
-                else "writing"
-            )
-            return [number + text(f"◐ {doing}", "$state-running")]
+            return [number + self._phase(current)]
         winner = text(f"{decided.winner:<2}", f"bold {role_style(WRITERS[decided.winner])}")
         votes = f" {current.votes_for(decided.winner)}/{len(current.ballots)}{' tie' if decided.by_tie else '':<4} "
         words = text(f"{len(current.winner.text.split()):,} words", MUTED)
@@ -139,6 +146,16 @@ class DebateScreen(RunScreen[Debate]):
                 width,
             )
         ]
+
+    def _phase(self, current: Round) -> Content:
+        if self.feed.run.status != "running":
+            return text("‖ unfinished", MUTED)
+        unwritten = [name for name in WRITERS if name in current.orders[0] and name not in current.candidates]
+        if not unwritten:
+            doing = f"{'judging' if current.number else FINAL}, {len(current.ballots)} of {len(current.orders)} in"
+        else:
+            doing = f"writing {unwritten[0]}" if current.critique or unwritten[0] == "A" else "critique"
+        return text(f"◐ {doing}", "$state-running")
 
     def _streak(self, streak: int) -> Content:
         target = self.state.setup.convergence
@@ -157,17 +174,29 @@ class DebateScreen(RunScreen[Debate]):
             return Content()
         winners = [
             text(each.decided.winner, role_style(WRITERS[each.decided.winner]))
-            for each in state.rounds[-12:]
+            for each in state.rounds[-max(2, (width - 56) // 5) :]
             if each.decided
         ]
+        current = state.final_check or next(reversed(state.rounds), None)
+        if current and not (current.decided or self.feed.run.ended):
+            winners.append(self._phase(current))
         left = text("streak ", MUTED) + self._streak(state.streak) + "   " + text(" → ", MUTED).join(winners)
-        return spread(left, dotted(setup.domain, setup.mode, f"{setup.judges} judges"), width)
+        return spread(left, dotted(setup.domain, setup.mode, plural(setup.judges, "judge")), width)
 
     def update_panes(self) -> None:
         self.query_one(".rounds", Rows).show(self.state.rounds or self.state.imported_rows)
         if self.feed.run.result and not self._had_result:
             self.open_tab("files")
         self._had_result = bool(self.feed.run.result)
+
+    @on(TabbedContent.TabActivated)
+    def keep_round(self, activated: TabbedContent.TabActivated) -> None:
+        """The round that was being read in one tab is the one to read in the next."""
+        if activated.pane.id != "files":
+            last, self._last_shelf = self._last_shelf, activated.pane.query_one(Shelf)
+            if last:
+                last.update()
+                self._last_shelf.pick(last.current or "")
 
     @on(Rows.Selected)
     def open_round(self, selected: Rows.Selected) -> None:
