@@ -15,7 +15,7 @@ from thales_tui.catalog.demo import start_demo
 from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import Answer
 from thales_tui.runs.folder import RunFolder
-from thales_tui.scripted.plays import bakery, reminders
+from thales_tui.scripted.plays import bakery, receipts, reminders
 
 SAMPLES = Path(__file__).resolve().parents[1] / "sample_ledgers"
 STAGE = Path("/tmp/thales-samples")  # fixed, because commands' output can name the project's folder
@@ -41,12 +41,19 @@ def from_papers(name: str, play: ModuleType, **framing: Any) -> RunFolder:
     return launch.start_investigation(project, options, play.TASK, criteria=play.CRITERIA, kind="research", **framing)
 
 
+def debate(name: str) -> RunFolder:
+    (project := STAGE / "receipts").mkdir()
+    folder = launch.start_debate(project, launch.Options(script="receipts"), receipts.SETUP)
+    return RunFolder(folder.path.rename(folder.path.with_name(name)))  # handoff.json names its own folder
+
+
 MAKERS: dict[str, Callable[[], RunFolder]] = {
     "sample-flaky-test": lambda: finish(
         start_demo(STAGE, STAGE / "shop"), ("approve", "Yes. Customers should pay the shipping that we quoted.")
     ),
     "sample-dense-bread": lambda: finish(from_papers("bakery", bakery), ("redirect", bakery.REDIRECT)),
     "sample-reminder-tie": lambda: finish(from_papers("reminders", reminders, options=reminders.OPTIONS)),
+    "sample-receipts-debate": lambda: finish(debate("sample-receipts-debate")),
 }
 
 
