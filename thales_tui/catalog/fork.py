@@ -1,6 +1,5 @@
 """A new run that shares another's history up to some point. The parent is only read."""
 
-import shutil
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,11 @@ from thales_tui.catalog import launch
 from thales_tui.catalog.foreign import NEVER_STARTED
 from thales_tui.catalog.library import is_readable
 from thales_tui.engine.events import Forked, Parked, SettingsChanged
-from thales_tui.engine.recorder import Recorder
+from thales_tui.engine.recorder import now
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
-from thales_tui.runs.folder import RunFolder
+from thales_tui.runs.folder import INTERRUPTED, RunFolder
+from thales_tui.runs.journal import Journal, lines_of
 from thales_tui.tools.attachments import FOLDER
 
 
@@ -28,24 +28,27 @@ def fork_run(
     settings = options.settings(project)
     trust.trust(settings.for_run().grants())
     cut = max(seq or run.seq, _opening(run)) if cycle is None else _end_of(run, cycle)
-    folder = launch.new_folder(project, run.protocol.name, run.title)
-    with journal.open() as source, folder.journal.open("wb") as copy:
-        copy.writelines(islice(source, cut))
-    for name in run.lab.attachments:
-        if is_readable(original := parent.path / FOLDER / name):
-            (folder.path / FOLDER).mkdir(exist_ok=True)
-            shutil.copyfile(original, folder.path / FOLDER / name)
-    with Recorder(folder, run.protocol) as recorder:
-        shared = max((mark.cycle for mark in recorder.run.marks), default=0)
-        scripted = not (options.flags.get("model") or options.flags.get("base_url"))
-        nonce = launch.adopt(run.settings) if parent.is_sample else ""
-        recorder.record(Forked(parent=parent.id, cycle=shared, scripted=scripted, nonce=nonce))
-        if not recorder.run.ended:
-            recorder.record(Parked(reason=f"Forked from {parent.id}.", fault=False))
-        # A run that another tool wrote remembers no settings, so it takes today's.
-        wanted = settings.for_run() if parent.foreign_protocol else options.over(recorder.run.settings, settings)
-        recorder.record(SettingsChanged(settings=wanted))
-    return folder
+    with journal.open() as source:
+        history = b"".join(islice(source, cut))
+    then = Run.new(run.protocol)
+    then.follow(Journal(journal.path, journal.vocabulary, history))
+    forked = Forked(
+        parent=parent.id,
+        cycle=max((mark.cycle for mark in then.marks), default=0),
+        scripted=not (options.flags.get("model") or options.flags.get("base_url")),
+        nonce=launch.adopt(run.settings) if parent.is_sample else "",
+    )
+    # A run that another tool wrote remembers no settings, so it takes today's.
+    wanted = settings.for_run() if parent.foreign_protocol else options.over(then.settings, settings)
+    own = [
+        *[Parked(reason=INTERRUPTED, fault=False)] * (then.status == "running"),
+        forked,
+        *[Parked(reason=f"Forked from {parent.id}.", fault=False)] * (not then.ended),
+        SettingsChanged(settings=wanted),
+    ]
+    originals = {name: parent.path / FOLDER / name for name in run.lab.attachments}
+    attached = {name: path.read_bytes() for name, path in originals.items() if is_readable(path)}
+    return launch.new_run(project, run.protocol, run.title, history + lines_of(own, now(), then.seq), attached)
 
 
 def _opening(run: Run[Any]) -> int:

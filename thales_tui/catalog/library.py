@@ -20,6 +20,7 @@ MAX_HITS = 30
 
 Summary = dict[str, Any]
 _TEXTS = ("protocol", "title", "state", "reason", "created", "updated")
+_STATES = ("running", "parked", "completed", "aborted", "failed", "cancelled")
 _OPTIONAL = ("question", "parent")
 _NUMBERS = ("cost_usd", "budget_usd", "unpriced_tokens")
 _NEEDED: dict[str, Any] = (
@@ -47,6 +48,8 @@ def _inside(home: Path) -> list[Path]:
 
 def _is_run(folder: RunFolder) -> bool:
     try:
+        if folder.path.is_symlink():  # a stranger's project could pass any folder of the user's off as a run
+            return False
         return os.path.lexists(folder.journal) or folder.foreign_protocol is not None
     except OSError:
         return True  # so that it is listed, as damaged
@@ -69,11 +72,14 @@ def summaries(project: Path) -> list[Summary]:
     for told in runs:
         forks[told["parent"] if told["parent"] in known else None].append(told)
 
-    def family(told: Summary, depth: int) -> list[Summary]:
-        children = forks.pop(told["id"], [])
-        return [told | {"depth": depth}, *(each for child in children for each in family(child, depth + 1))]
+    def family(eldest: Summary) -> list[Summary]:
+        members, waiting = [], [eldest | {"depth": 0}]
+        while waiting:
+            members.append(told := waiting.pop())
+            waiting += [child | {"depth": told["depth"] + 1} for child in reversed(forks.pop(told["id"], []))]
+        return members
 
-    families = [family(told, 0) for told in forks.pop(None, [])]
+    families = [family(told) for told in forks.pop(None, [])]
     families += [[told | {"depth": 0}] for circle in forks.values() for told in circle]
     families.sort(key=lambda members: not any(told["question"] for told in members))
     return [told for members in families for told in members]
@@ -123,15 +129,28 @@ def is_readable(path: Path) -> bool:
 
 
 def _stored(folder: RunFolder) -> Summary | None:
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         if not is_readable(folder.path / SUMMARY):
             return None
         told: Summary = json.loads((folder.path / SUMMARY).read_bytes())
-        is_current = told.pop("journal_bytes") == folder.journal.stat().st_size
-        is_whole = all(isinstance(told[name], kind) for name, kind in _NEEDED.items())
-        if is_current and is_whole:
+        journal = folder.journal.lstat()
+        if stat.S_ISREG(journal.st_mode) and told.pop("journal_bytes") == journal.st_size and _is_sound(told):
             return {name: value for name, value in told.items() if name not in ("id", "path", "sample")}
     return None
+
+
+def _is_sound(told: Summary) -> bool:
+    """Whether it has the shape that its readers count on. Anyone may have written it."""
+    branches, cycle = told.get("branches", []), told.get("cycle", 0)
+    return (
+        all(isinstance(told[name], kind) for name, kind in _NEEDED.items())
+        and told["protocol"] in HOMES
+        and told["state"] in _STATES
+        and isinstance(cycle, int)
+        and all(0 <= number < 1e15 for number in (cycle, *(told[name] for name in _NUMBERS)))
+        and isinstance(branches, list)
+        and all(isinstance(branch[name], str) for branch in branches for name in ("id", "name", "status", "confidence"))
+    )
 
 
 def _summary_or_damage(folder: RunFolder) -> Summary:

@@ -132,7 +132,7 @@ class Run(Generic[S]):
         for record in journal.read_on():
             try:
                 self.apply(record)
-            except (LookupError, ValueError, TypeError, AttributeError, AssertionError) as error:
+            except Exception as error:  # a forged line can break the fold in any way
                 raise Damaged(journal.path, record.seq, f"it does not follow from those before: {error!r}") from None
             yield record
 
@@ -266,6 +266,7 @@ class Run(Generic[S]):
         approved = self.lab.allowed or any(":" in question for question in (*self.answers, *self.questions))
         risks = ["finish tool calls that its agents had begun"] * unfinished
         risks += ["run commands that were approved elsewhere"] * bool(approved)
+        risks += [f"play the script {self.script!r}, which runs commands"] * bool(self.script)
         return risks + self.protocol.risks(self)
 
     def summary(self) -> dict[str, Any]:

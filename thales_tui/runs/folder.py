@@ -5,7 +5,9 @@ import itertools
 import json
 import os
 import shlex
+import shutil
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,25 +39,36 @@ class Busy(UserError):
     """Another process holds the run's lock."""
 
 
+class Unwritable(UserError):
+    """A full disk, say. The run stays as its journal has it."""
+
+    def __init__(self, folder: "RunFolder", cause: OSError) -> None:
+        super().__init__(
+            f"Cannot write to {cause.filename or folder.path}: {cause.strerror or cause}. Nothing recorded is lost.\n"
+            f"Put that right, then: thales-tui resume {folder.handle}"
+        )
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
 
     @classmethod
-    def create(cls, parent: Path, name: str, ignore: str = "*") -> "RunFolder":
-        """A new folder with an empty journal. `ignore` is what git should pass over in it."""
+    def create(
+        cls, parent: Path, name: str, journal: bytes = b"", files: Mapping[str, bytes] | None = None, ignore: str = "*"
+    ) -> "RunFolder":
+        """`ignore` is what git should pass over. The journal comes last, by rename: till then it is not a run."""
+        path = None
         try:
-            parent.mkdir(parents=True, exist_ok=True)
-            for attempt in itertools.count(1):
-                path = parent / (name if attempt == 1 else f"{name}-{attempt}")
-                try:
-                    path.mkdir()
-                    break
-                except FileExistsError:
-                    continue
-            (path / ".gitignore").write_text(f"{ignore}\n")
-            (path / JOURNAL).touch()
+            path = _new_folder(parent, name)
+            draft = path / f".{JOURNAL}"
+            for each, data in {".gitignore": f"{ignore}\n".encode(), **(files or {}), draft.name: journal}.items():
+                (path / each).parent.mkdir(exist_ok=True)
+                write_durably(path / each, data)
+            draft.replace(path / JOURNAL)
         except OSError as error:
+            if path:
+                shutil.rmtree(path, ignore_errors=True)
             raise UserError(
                 f"Cannot create a run in {parent}: {error.strerror}. "
                 "Make that folder writable, or start from another one."
@@ -106,15 +119,16 @@ class RunFolder:
         if foreign := self.foreign_protocol:
             return foreign
         try:
-            if not self.journal.is_file():  # opening a pipe would never return
+            if self.journal.is_symlink() or not self.journal.is_file():  # a link leads outside; a pipe never ends
                 raise ValueError
             with self.journal.open("rb") as file:
                 header = json.loads(file.readline())["data"]
             version, name = int(header["format"]), str(header["protocol"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise UserError(f"{self.journal} is missing or damaged at line 1. Restore it from a copy.") from None
         if version > FORMAT or name not in HOMES:
-            raise UserError(f"{self.id} was written by a newer thales-tui. Upgrade to open it.")
+            kind = f"format {version}; this one reads up to {FORMAT}" if version > FORMAT else f"protocol {name[:40]!r}"
+            raise UserError(f"{self.id} was written by a newer thales-tui ({kind}). Upgrade to open it.")
         return name
 
     def lock(self, patience: float = 0.5) -> int:
@@ -135,8 +149,11 @@ class RunFolder:
     def check_writable(self) -> None:
         if self.is_read_only:
             raise UserError(f"{self.id} is only for reading. Make a copy that can go on: thales-tui fork {self.handle}")
-        if link := next((path for path in self.path.rglob("*") if path.is_symlink()), None):
-            raise UserError(f"{link} is a link, and writing to it could reach outside the run. Remove it.")
+        for path in self.path.rglob("*"):
+            if path.is_symlink():
+                raise UserError(f"{path} is a link, and writing to it could reach outside the run. Remove it.")
+            if path.is_fifo() or path.is_socket() or path.is_char_device() or path.is_block_device():
+                raise UserError(f"{path} is not a plain file, and reading it might never end. Remove it.")
 
     def is_live(self) -> bool:
         try:
@@ -149,6 +166,24 @@ class RunFolder:
         draft = self.path / f".{SUMMARY}"
         draft.write_text(json.dumps(summary))
         draft.replace(self.path / SUMMARY)
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    parent.mkdir(parents=True, exist_ok=True)
+    path, attempts = parent / name, itertools.count(2)
+    while True:
+        try:
+            path.mkdir()
+            return path
+        except FileExistsError:
+            path = parent / f"{name}-{next(attempts)}"
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_at(descriptor: int, data: bytes, offset: int) -> None:

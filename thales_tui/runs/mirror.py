@@ -1,11 +1,12 @@
 """A run's readable files, kept in step with its journal without losing anything typed into them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 
+from thales_tui.errors import UserError
 from thales_tui.runs.folder import write_at
 
 # A file's text in pieces, so that only what follows the first changed piece is written. None removes it.
@@ -34,23 +35,29 @@ class Mirror:
         self._written: dict[str, _Written] = {}
         self._gone: set[str] = set()
 
-    def update(self, files: Files) -> Iterator[Edit]:
+    def update(self, files: Files, left_by_us: Callable[[str, bytes], bool] | None = None) -> Iterator[Edit]:
         """Write the files. One that a person changed is first set aside, and reported."""
         for name, pieces in files.items():
             if pieces is None and name in self._gone:
                 continue
             path, known = f"{self._root}/{name}", self._written.get(name)
+            if known is None and (".." in name.split("/") or "\0" in name):  # only a forged journal gives such a name
+                raise UserError(f"The journal in {self._root} names a file outside the run: {name[:200]!r}.")
             stamp = _stamp(path)
             if stamp is None:
                 known = _Written([], [0], None)
+                if blocker := self._in_the_way_of(name):
+                    yield self._set_aside(blocker, "")
             elif known is None or known.stamp != stamp:
-                ours = "".join(known.pieces if known else pieces or _renamed(name, files))
-                theirs = Path(path).read_bytes() if Path(path).is_file() else b""
-                if added := _added_lines(theirs.decode("utf-8-sig", "replace"), ours):
-                    yield Edit(name, self._set_aside(Path(path)), added)
-                # Rewriting an intact file would make every resume touch every file.
-                intact = pieces is not None and not added and theirs == "".join(pieces).encode()
-                known = _laid_out(pieces, stamp) if pieces and intact else _Written([], [0], None)
+                theirs = Path(path).read_bytes() if Path(path).is_file() else None
+                ours = "".join(known.pieces if known else pieces or ())
+                if pieces is not None and theirs == "".join(pieces).encode():
+                    known = _laid_out(pieces, stamp)  # or every resume would touch every file
+                else:
+                    known = _Written([], [0], None)
+                    # An empty file is what a power cut leaves, and holds nothing to keep.
+                    if theirs is None or not (theirs in (b"", ours.encode()) or (left_by_us and left_by_us(name, theirs))):
+                        yield self._set_aside(name, ours)
             if pieces is None:
                 Path(path).unlink(missing_ok=True)
                 self._written.pop(name, None)
@@ -65,22 +72,22 @@ class Mirror:
             name: known.pieces for name, known in self._written.items() if known.stamp != _stamp(f"{self._root}/{name}")
         }
 
-    def _set_aside(self, path: Path) -> str:
+    def _in_the_way_of(self, name: str) -> str | None:
+        """A file that stands where we need a folder."""
+        top, below, _ = name.partition("/")
+        return top if below and (self._root / top).is_file() else None
+
+    def _set_aside(self, name: str, ours: str) -> Edit:
+        path = self._root / name
+        theirs = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
         (self._root / "_edited").mkdir(exist_ok=True)
-        names = (f"_edited/{path.stem}-{number}{path.suffix}" for number in count(1))
-        name = next(name for name in names if not (self._root / name).exists())
-        path.replace(self._root / name)
-        return name
-
-
-def _renamed(name: str, files: Files) -> Sequence[str]:
-    """What a file that is to go may hold without having been edited: the text of those that stay."""
-    return [piece for other, pieces in files.items() if other != name for piece in pieces or ()]
+        places = (f"_edited/{path.stem}-{number}{path.suffix}" for number in count(1))
+        kept_as = next(place for place in places if not (self._root / place).exists())
+        path.replace(self._root / kept_as)
+        return Edit(name, kept_as, _added_lines(theirs, ours))
 
 
 def _added_lines(theirs: str, ours: str) -> str:
-    if ours.startswith(theirs):  # intact, or cut short by a crash
-        return ""
     known = {line.rstrip() for line in ours.splitlines()}
     return "\n".join(line for line in theirs.splitlines() if line.strip() and line.rstrip() not in known)
 
@@ -119,6 +126,6 @@ def _common_length(new: list[str], old: list[str]) -> int:
 def _stamp(path: str) -> tuple[int, int] | None:
     try:
         status = os.stat(path)  # noqa: PTH116
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     return status.st_mtime_ns, status.st_size
