@@ -21,7 +21,7 @@ class User:
     async def until(self, condition):
         try:
             async with asyncio.timeout(30):
-                while not (found := condition()):
+                while not (found := condition()) or getattr(self.app.screen, "is_deaf", False):
                     await self.pilot.pause(0.02)
         except TimeoutError:
             raise AssertionError(f"never happened; the screen shows:\n{screen_text(self.app)}") from None

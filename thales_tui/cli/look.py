@@ -8,7 +8,15 @@ import typer
 from thales_tui.catalog import library
 from thales_tui.cli import app as shared
 from thales_tui.cli.app import FAILED, LOOK, app, out
-from thales_tui.text import one_line
+from thales_tui.text import one_line, printable
+
+
+def _cells(text: str) -> int:
+    if text.isascii():  # spares the import
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 @app.command("list", rich_help_panel=LOOK)
@@ -17,11 +25,12 @@ def list_runs(as_json: shared.Json = False) -> None:
     runs = library.summaries(Path.cwd())
     if as_json:
         return print(json.dumps([{k: v for k, v in told.items() if k != "depth"} for told in runs], indent=2))
-    width = max((len(told["id"]) for told in runs), default=0)
+    names = [printable(one_line(told["id"])) for told in runs]
+    width = max(map(_cells, names), default=0)
     rows = [
-        f"{told['id']:<{width}}  {'waiting' if told.get('question') else told['state']:<9}  "
+        f"{name}{' ' * (width - _cells(name))}  {'waiting' if told.get('question') else told['state']:<9}  "
         f"${told['cost_usd']:>6.2f}  {'↳ ' * bool(told['depth'])}{one_line(told['title'], 60)}"
-        for told in runs
+        for name, told in zip(names, runs, strict=True)
     ]
     return out("\n".join(rows) or 'No runs yet. Start one with: thales-tui run "your question"')
 
@@ -44,7 +53,7 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "unpriced": told["unpriced_tokens"] and f"{told['unpriced_tokens']:,} tokens",
         "folder": told["path"],
     }
-    return out("\n".join(f"{label:<10} {value}" for label, value in facts.items() if value))
+    return out("\n".join(f"{one_line(label):<10} {one_line(str(value), 2000)}" for label, value in facts.items() if value))
 
 
 @app.command("open", rich_help_panel=LOOK)

@@ -1,14 +1,15 @@
 """The application: it owns the engines, and moves between screens."""
 
 import asyncio
-import os
 import signal
 import sys
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.text import Text
 from textual import work
 from textual.app import App, SystemCommand
 from textual.binding import Binding, InvalidBinding
@@ -16,12 +17,14 @@ from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.worker import WorkerCancelled
 
+from thales_tui.catalog import library
 from thales_tui.config_files import theme_name
 from thales_tui.errors import UserError
 from thales_tui.paths import config_folder
 from thales_tui.runs.folder import Busy, RunFolder
 from thales_tui.text import one_line, plural, printable
 from thales_tui.trust import Untrusted, trust
+from thales_tui.ui import terminal
 from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.screens import feed_for, screen_for
 from thales_tui.ui.screens.library import Library
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
     from thales_tui.config import Settings
     from thales_tui.debate.setup import Setup
     from thales_tui.ui.driving import Driver
+
+MAX_THREADS = 256  # each live run holds one, and Python's default is six on a small machine
 
 
 class ThalesApp(App[None]):
@@ -55,7 +60,7 @@ class ThalesApp(App[None]):
         form: "Setup | None" = None,
     ) -> None:
         """With `opening` it starts on that run, and with `drive` it resumes it too."""
-        super().__init__()
+        super().__init__(driver_class=terminal.Terminal)
         self.project, self._opening, self._drive, self._replay = project, opening, drive, replay
         self._form = form
         self.drivers: dict[RunFolder, Driver] = {}
@@ -68,16 +73,30 @@ class ThalesApp(App[None]):
         if self._drive:
             self.settings()  # a bad settings file is one message, before there is a screen
         self.run()
-        for folder in self._left_running:
-            self.drivers[folder].done.wait()
-            if self._in_background:
-                from thales_tui.ui.driving import go_on_in_background
+        parked = [self._see_off(self.drivers[folder]) for folder in self._left_running]
+        return self.return_code or (3 if any(parked) else 0)
 
-                go_on_in_background(folder)
-            where = "goes on in the background. See it with" if self._in_background else "is parked. To go on"
-            command = "status" if self._in_background else "resume"
-            print(printable(f"{folder.id} {where}: thales-tui {command} {folder.handle}"), file=sys.stderr)
-        return self.return_code or (3 if self._left_running and not self._in_background else 0)
+    def _see_off(self, driver: "Driver") -> bool:
+        """Say what became of a run that was under way when the screen closed. True if it is parked."""
+        from thales_tui.ui.driving import go_on_in_background
+
+        driver.join()
+        folder, state = driver.folder, library.summary(driver.folder)["state"]
+        # A question on the side is no reason to start a run that the user had parked.
+        if self._in_background and not (driver.error or (driver.asides_only and state == "parked")):
+            go_on_in_background(folder)
+            state = "running"
+        news = {
+            "running": "goes on in the background. See it with: thales-tui status",
+            "parked": "is parked. To go on: thales-tui resume",
+        }.get(state, f"has ended ({state}). See it with: thales-tui open")
+        with suppress(OSError):
+            print(printable(str(driver.error or f"{folder.id} {news} {folder.handle}")), file=sys.stderr)
+        return bool(state == "parked")
+
+    def _fatal_error(self) -> None:
+        assert self._exception
+        self.panic(Text(terminal.crash_report(self._exception)))
 
     def settings(self) -> "Settings":
         """A project's file that is not trusted yet is asked about when a run needs it."""
@@ -103,9 +122,12 @@ class ThalesApp(App[None]):
             self.tell(problem, "warning")
         if not self.is_headless:
             loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGTERM, self.exit)
-            loop.add_signal_handler(signal.SIGINT, self.exit)
+            loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS))
+            # Not the loop's handlers: after a hang-up, runs outlive the loop.
+            for stop in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(stop, lambda *_: self._interrupt(loop))
             signal.signal(signal.SIGHUP, lambda *_: self._hang_up(loop))
+            self.set_interval(1, lambda: self._hang_up(loop) if terminal.is_gone() else None)
         self.push_screen(Library())
         self.call_after_refresh(self._bind_keys)
         if self._form:
@@ -197,7 +219,8 @@ class ThalesApp(App[None]):
 
     async def ask_trust(self, asked: Untrusted) -> bool:
         parts = [Plain(f"{asked.source} wants to:"), *(Plain(f"• {grant}", "bold") for grant in asked.grants)]
-        agreed = await self.push_screen_wait(Choice("Trust it?", parts, {"no": "No", "yes": "Trust"})) == "yes"
+        asking = Choice("Trust it?", parts, {"no": "No", "yes": "Trust"}).unbidden()
+        agreed = await self.push_screen_wait(asking) == "yes"
         trust(asked.grants if agreed else ())
         return agreed
 
@@ -264,17 +287,23 @@ class ThalesApp(App[None]):
             self._in_background = choice == "background"
             self.exit()
 
+    def _interrupt(self, loop: asyncio.AbstractEventLoop) -> None:
+        for folder in self._left_running:
+            self.drivers[folder].stop()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(self.exit)
+
     def _hang_up(self, loop: asyncio.AbstractEventLoop) -> None:
         """The terminal has gone. Runs go on until they need the user, and the screen writes to nowhere."""
         self._hung_up = True
-        with Path(os.devnull).open("r+b") as nowhere:
-            for stream in (1, 2):
-                os.dup2(nowhere.fileno(), stream)
+        terminal.write_to_nowhere()
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(self.exit)
 
     def on_unmount(self) -> None:
         """However the screen ends, by an error in its own code too."""
+        if not self.is_headless and terminal.is_gone():  # reading from it may fail before the signal comes
+            self._hang_up(asyncio.get_running_loop())
         for driver in self._at_work():
             self._left_running.append(driver.folder)
             (driver.leave_unattended if self._hung_up else driver.stop)()

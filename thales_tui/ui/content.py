@@ -17,6 +17,12 @@ def line(words: str, style: str = "") -> Content:
     return text(one_line(words, 400), style)
 
 
+def message(error: object) -> Content:
+    """An error, which may quote any amount of outside text."""
+    words = str(error)
+    return text(words if len(words) <= 1000 else f"{words[:700]} … {words[-300:]}")
+
+
 def dotted(*pieces: Content | str | None) -> Content:
     shown = (text(piece, MUTED) if isinstance(piece, str) else piece for piece in pieces if piece)
     return text(" · ", MUTED).join(shown)

@@ -115,7 +115,7 @@ class InvestigationScreen(RunScreen[Investigation]):
             for each in self.query(f".{kind}").results(Rows):
                 each.show(items)  # type: ignore[arg-type]
         if len(state.deliveries) > self._deliveries:
-            self.open_tab("delivery")
+            self.bring_up("delivery")
         self._deliveries = len(state.deliveries)
 
     @on(Rows.Selected)

@@ -1,6 +1,7 @@
 """Making something new from a run: a fork, or an export."""
 
 import asyncio
+import os
 from pathlib import Path
 
 from textual import on, work
@@ -10,16 +11,10 @@ from textual.widgets import Button, Input, Static
 from thales_tui.catalog.library import Summary
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
-from thales_tui.text import printable
 from thales_tui.ui.content import text
 from thales_tui.ui.modals.dialog import Buttons, Dialog
+from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.tick import Tick
-
-
-def _field(title: str, value: str, kind: str = "text") -> Input:
-    field = Input(printable(value), type="integer" if kind == "integer" else "text", classes="pane")
-    field.border_title, field.cursor_blink = title, False
-    return field
 
 
 class Fork(Dialog[int]):
@@ -34,13 +29,13 @@ class Fork(Dialog[int]):
             "The copy shares the history so far at no cost, and waits for you. A checkpoint there can be answered anew."
         )
         yield Static(text(about), classes="about")
-        yield _field(f"The last cycle to share, 0 to {self._last}", str(self._last), "integer")
+        yield LineBox(f"The last cycle to share, 0 to {self._last}", str(self._last), classes="pane")
         yield Buttons({"fork": "Fork"})
 
     @on(Button.Pressed)
     @on(Input.Submitted)
     def choose(self) -> None:
-        if (typed := self.query_one(Input).value).isdecimal():
+        if (typed := self.query_one(Input).value).isdecimal() and len(typed) < 10:
             self.dismiss(int(typed))
         else:
             self.complain("Give a cycle's number.")
@@ -54,7 +49,7 @@ class Export(Dialog[Path]):
         self._folder, self._project = folder, project
 
     def compose_body(self) -> ComposeResult:
-        yield _field(f"File name, in {printable(self._project.name)}".replace("[", "("), self._folder.id)
+        yield LineBox(f"File name, in {self._project.name}", self._folder.id, classes="pane")
         yield Tick("The whole ledger too, with source code and logs")
         yield Buttons({"html": "HTML", "md": "Markdown", "json": "JSON"})
 
@@ -70,7 +65,8 @@ class Export(Dialog[Path]):
     async def _save(self, format: str) -> None:
         from thales_tui.catalog.export import export
 
-        path = self._project / Path(f"{self.query_one(Input).value.removesuffix(f'.{format}')}.{format}").expanduser()
+        name = f"{self.query_one(Input).value.removesuffix(f'.{format}')}.{format}"
+        path = self._project / os.path.expanduser(name)  # noqa: PTH111 - pathlib's raises for an unknown user
         try:
             content = await asyncio.to_thread(export, self._folder, format, self.query_one(Tick).value)
             with path.open("x", encoding="utf-8") as file:

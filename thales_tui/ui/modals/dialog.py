@@ -1,19 +1,22 @@
 """The frame that every modal shares, and the plainest one: a choice."""
 
+import math
+import time
 from collections.abc import Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static, TextArea
 
-from thales_tui.ui.content import line, text
+from thales_tui.ui.content import line, message, text
 from thales_tui.ui.widgets.document import Document, Part
 
 R = TypeVar("R")
+QUIET_SECONDS = 0.6  # longer than a gap between keystrokes, shorter than reading a question
 
 
 class Buttons(HorizontalGroup):
@@ -35,6 +38,30 @@ class Dialog(ModalScreen[R | None], Generic[R]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self._deaf_until = 0.0
+
+    def unbidden(self) -> Self:
+        """For one that opens by itself: it takes no key until it is in sight and the keyboard has gone quiet."""
+        self._deaf_until = math.inf
+        return self
+
+    @property
+    def is_deaf(self) -> bool:
+        return time.monotonic() < self._deaf_until
+
+    def _wait_for_quiet(self) -> None:
+        self._deaf_until = time.monotonic() + QUIET_SECONDS
+
+    @on(events.Mount)
+    def _count_from_first_sight(self) -> None:
+        if self.is_deaf:
+            self.call_after_refresh(self._wait_for_quiet)
+
+    def on_key(self, event: events.Key) -> None:
+        if self.is_deaf and event.key != "escape":
+            event.stop().prevent_default()
+            if self._deaf_until < math.inf:
+                self._wait_for_quiet()
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame") as frame:
@@ -47,11 +74,11 @@ class Dialog(ModalScreen[R | None], Generic[R]):
 
     def complain(self, error: object) -> None:
         shown = self.query_one("#error", Static)
-        shown.update(text(str(error)))
+        shown.update(message(error))
         shown.display = True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "step_button" or not isinstance(self.focused, Input | TextArea)
+        return action != "step_button" or not (self.is_deaf or isinstance(self.focused, Input | TextArea))
 
     def action_step_button(self, step: int) -> None:
         if buttons := [button for button in self.query(Button) if not button.disabled]:

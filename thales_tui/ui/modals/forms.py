@@ -32,7 +32,12 @@ class Sender(Dialog[Command]):
         return TextBox(title, draft=Draft(self.folder.path, draft), **options)
 
     def answered_elsewhere(self) -> None:
-        if not self._sending:
+        """Closing under someone who is typing would turn their next letters into commands."""
+        if self._sending:
+            return
+        if isinstance(self.focused, TextBox):
+            self.complain("This question is no longer open. Your text is kept; esc closes.")
+        else:
             self.dismiss()
 
     @work(group="send")

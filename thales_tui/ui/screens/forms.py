@@ -15,9 +15,10 @@ from thales_tui.debate.setup import DOMAINS, JUDGE_COUNTS, Setup
 from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
-from thales_tui.text import one_line, printable
+from thales_tui.text import one_line
 from thales_tui.threads.config.library import load
 from thales_tui.ui.content import line, text
+from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
@@ -40,9 +41,7 @@ class Fields(VerticalGroup):
         return TextBox(title, draft=Draft(self.project, name), placeholder=placeholder, id=name)
 
     def field(self, name: str, title: str, value: object, placeholder: str = "") -> Input:
-        field = Input(printable(str(value)), placeholder=placeholder, id=name, classes="pane")
-        field.border_title, field.cursor_blink = title, False
-        return field
+        return LineBox(title, str(value), placeholder=placeholder, id=name, classes="pane")
 
     def choice(self, name: str, title: str, options: dict[str, str], value: str) -> Select[str]:
         labelled = [(line(label), key) for key, label in options.items()]

@@ -21,6 +21,7 @@ from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.widgets.bar import Bar
 from thales_tui.ui.widgets.document import Markdown, Part, Plain
 from thales_tui.ui.widgets.keys import Keys
+from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.rows import Rows
 
@@ -58,7 +59,7 @@ class Library(ThalesScreen):
         self._hits: dict[str, list[str]] | None = None  # by path, while there is a search
         self._rows = Rows(_row, title="Runs", empty="Looking…", row_height=2, click_selects=False, classes="pane")
         self._preview = Page(classes="pane")
-        self._search = Input(placeholder="Search every run…", id="search", compact=True)
+        self._search = LineBox(placeholder="Search every run…", id="search", compact=True)
         self._headline = Bar(self._draw_headline, id="headline")
 
     def compose(self) -> ComposeResult:
@@ -198,7 +199,7 @@ def _row(told: Summary, width: int) -> list[Content]:
         plural(count, _UNITS.get(told["protocol"], "cycle")) if isinstance(count := told.get("cycle"), int) else None
     )
     cost = "scripted" if told.get("scripted") else f"${told['cost_usd']:.2f}" if told["cost_usd"] else None
-    facts = dotted(line(words, style), told["protocol"], cycles, cost)
+    facts = dotted(line(words, style), one_line(told["protocol"], 20), cycles, cost)
     title = text(indent, MUTED) + text(f"{mark} ", style) + line(told["title"])
     age = text("sample" if told["sample"] else _age(told["updated"]), MUTED)
     return [title, spread(Content(" " * (len(indent) + 2)) + facts, age, width)]

@@ -17,7 +17,7 @@ from thales_tui.debate.setup import Setup
 from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.trust import Untrusted
-from thales_tui.ui.content import MUTED, text
+from thales_tui.ui.content import MUTED, message, text
 from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.screens.forms import DebateFields, Fields, InvestigationFields, ThreadFields
 from thales_tui.ui.widgets.keys import Keys
@@ -111,7 +111,7 @@ class NewRun(ThalesScreen):
 
     def _complain(self, error: object) -> None:
         shown = self.query_one("#error", Static)
-        shown.update(text(str(error)))
+        shown.update(message(error))
         shown.display = bool(str(error))
 
     @on(Button.Pressed, "#start")

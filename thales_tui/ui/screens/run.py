@@ -5,7 +5,7 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input, TabPane
+from textual.widgets import TabPane
 
 from thales_tui.catalog.chain import task_and_answer, with_answer
 from thales_tui.debate.setup import Setup
@@ -19,6 +19,7 @@ from thales_tui.ui.widgets.agents import Agents
 from thales_tui.ui.widgets.bar import Bar
 from thales_tui.ui.widgets.document import Markdown
 from thales_tui.ui.widgets.keys import Keys
+from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.run_status import Banner, headline
 from thales_tui.ui.widgets.scrubber import Scrubber
 
@@ -107,7 +108,7 @@ class RunScreen(SteeringScreen[S]):
         yield Bar(self.timeline, id="timeline")
         yield Banner(self.feed)
         yield from self.compose_body()
-        yield Input(placeholder="Find… (enter: next, esc: close)", id="search", compact=True)
+        yield LineBox(placeholder="Find… (enter: next, esc: close)", id="search", compact=True)
         if isinstance(self.feed, Replay):
             yield Scrubber(self.feed)
         yield Keys()

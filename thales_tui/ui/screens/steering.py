@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, Generic
 
 from textual import on, work
-from textual.widgets import Input
 
 from thales_tui.catalog import launch
 from thales_tui.engine import events
@@ -19,7 +18,6 @@ from thales_tui.ui.modals.limits import Limits
 from thales_tui.ui.screens.tabbed import TabbedScreen
 from thales_tui.ui.widgets.document import Code, Plain
 from thales_tui.ui.widgets.run_status import Banner
-from thales_tui.ui.widgets.text_box import TextBox
 
 
 class SteeringScreen(TabbedScreen, Generic[S]):
@@ -43,14 +41,15 @@ class SteeringScreen(TabbedScreen, Generic[S]):
         if question not in self._announced:
             self._announced.add(question)
             self.app.bell()
-        if question not in self._put and self.is_active and not isinstance(self.focused, Input | TextBox):
-            self.action_answer()
+        if question not in self._put and self.is_active and not self.is_typing:
+            self.action_answer(unbidden=True)
 
-    def action_answer(self) -> None:
+    def action_answer(self, unbidden: bool = False) -> None:
         question = next(iter(self.feed.run.questions.values()))
         self._put.add(question.id)
-        self._asking = question.id, self.question_modal(question)
-        self.app.push_screen(self._asking[1], self.go_on_after)
+        modal = self.question_modal(question)
+        self._asking = question.id, modal
+        self.app.push_screen(modal.unbidden() if unbidden else modal, self.go_on_after)
 
     def go_on_after(self, command: events.Command | None) -> None:
         """An answer to a parked run means that the user wants it to go on."""

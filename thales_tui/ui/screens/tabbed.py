@@ -19,6 +19,11 @@ class TabbedScreen(ThalesScreen):
     def tabs(self) -> TabbedContent:
         return self.query_one(TabbedContent)
 
+    @property
+    def is_typing(self) -> bool:
+        """Then nothing may move the focus, or the next letters would be taken for commands."""
+        return isinstance(self.focused, Input | TextBox)
+
     @on(TabbedContent.TabActivated)
     def update_tab(self) -> None:
         if pane := self.tabs.active_pane:
@@ -36,7 +41,7 @@ class TabbedScreen(ThalesScreen):
         if not (tabs := self.tabs).query("TabPane#overview"):
             return
         if not cramped and tabs.active == "overview":
-            self.open_tab("agents")
+            self.bring_up("agents")
         (tabs.show_tab if cramped else tabs.hide_tab)("overview")
 
     def open_tab(self, tab: str, item: str | None = None) -> None:
@@ -45,6 +50,11 @@ class TabbedScreen(ThalesScreen):
         if item and isinstance(body := self.tabs.get_pane(tab).children[0], Shelf | EvidenceView):
             body.pick(item)
         self.call_after_refresh(self.focus_tab)
+
+    def bring_up(self, tab: str) -> None:
+        """Open a tab that the user did not ask for."""
+        if not self.is_typing:
+            self.open_tab(tab)
 
     def focus_tab(self) -> None:
         pane = self.tabs.active_pane

@@ -7,7 +7,7 @@ from textual.containers import HorizontalGroup
 from textual.widgets import Input
 
 from thales_tui.config import RunSettings
-from thales_tui.text import printable
+from thales_tui.ui.widgets.line_box import LineBox
 
 
 class ModelFields(HorizontalGroup):
@@ -24,11 +24,7 @@ class ModelFields(HorizontalGroup):
 
     def compose(self) -> ComposeResult:
         for name, title, value in self._fields:
-            field = Input(
-                printable(value), placeholder="Anthropic" * (name == "base_url"), id=name, select_on_focus=False
-            )
-            field.border_title, field.cursor_blink = title, False
-            yield field
+            yield LineBox(title, value, placeholder="Anthropic" * (name == "base_url"), id=name, select_on_focus=False)
 
     @property
     def flags(self) -> dict[str, Any]:

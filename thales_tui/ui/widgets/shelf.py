@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
+from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -11,6 +12,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
+from thales_tui.text import one_line
 from thales_tui.ui.content import MUTED, text
 from thales_tui.ui.widgets.bar import Bar
 
@@ -72,16 +74,16 @@ class Shelf(Vertical, Generic[W]):
         if self.current is None or self.current not in names:
             return Content()
         first = last = names.index(self.current)
-        room = width - len(self.current) - 6
+        room = width - cell_len(self.current) - 6
         while True:
             grew = False
-            if last + 1 < len(names) and len(names[last + 1]) + 2 <= room:
-                last, room, grew = last + 1, room - len(names[last + 1]) - 2, True
-            if first and len(names[first - 1]) + 2 <= room:
-                first, room, grew = first - 1, room - len(names[first - 1]) - 2, True
+            if last + 1 < len(names) and cell_len(names[last + 1]) + 2 <= room:
+                last, room, grew = last + 1, room - cell_len(names[last + 1]) - 2, True
+            if first and cell_len(names[first - 1]) + 2 <= room:
+                first, room, grew = first - 1, room - cell_len(names[first - 1]) - 2, True
             if not grew:
                 break
-        labels = [self._label(f" {name} ", name) for name in names[first : last + 1]]
+        labels = [self._label(f" {one_line(name, 400)} ", name) for name in names[first : last + 1]]
         before = self._label("‹", names[first - 1]) if first else text("‹", MUTED)
         after = self._label("›", names[last + 1]) if last + 1 < len(names) else text("›", MUTED)
         return Content.assemble(before, " ", *labels, " ", after)

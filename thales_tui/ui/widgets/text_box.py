@@ -5,6 +5,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from thales_tui.drafts import Draft
 from thales_tui.text import printable
+from thales_tui.ui.content import line
 
 
 class TextBox(TextArea):
@@ -19,14 +20,14 @@ class TextBox(TextArea):
     ) -> None:
         kept = draft.read() if draft else ""
         super().__init__(printable(kept or text), id=id, placeholder=placeholder, highlight_cursor_line=False)
-        self.border_title = title or None
+        self.border_title = line(title) if title else None
         self.cursor_blink = False
         self._draft, self._original = draft, printable(text)
 
     @property
     def items(self) -> list[str]:
         """One item a line, without the bullets that people type."""
-        return [line.strip().removeprefix("- ") for line in self.text.splitlines() if line.strip()]
+        return [each.strip().removeprefix("- ") for each in self.text.splitlines() if each.strip()]
 
     def edit(self, edit: Edit) -> EditResult:
         edit.text = printable(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
