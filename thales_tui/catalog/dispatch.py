@@ -93,10 +93,14 @@ class Dispatcher:
         over = {task.id for task in tasks if task.status == "done" or task.blocked_by}
         over |= {name for name, run in self.runs.items() if run.ended}
         busy = {folder.id for folder in self._driving.values()}
+        # A task is settled before its last hook, which may still change files; and a manager may yet take it up.
+        setups = [run.state.setup for name, run in self.runs.items() if name in busy]
+        over -= {setup.task.id for setup in setups if setup and setup.task}
         for name, run in self.runs.items():
             awaited = run.state.awaiting
             if (
                 name not in busy
+                and not run.ended
                 and awaited
                 and run.state.agenda[0] == "wait"
                 and {*awaited.tasks, *awaited.threads} <= over

@@ -12,7 +12,7 @@ from thales_tui.cli.app import FAILED, PARKED, WORK, app, out, say
 from thales_tui.cli.work import go_on
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
-from thales_tui.text import one_line
+from thales_tui.text import one_line, plural
 
 if TYPE_CHECKING:
     from thales_tui.catalog.launch import Options
@@ -146,9 +146,8 @@ def _check(config: Path | None, words: list[str]) -> None:
         problems = task.lint(file.TaskFile(path).read(), known.templates)
         found += [(each.level, f"{path.name}:{each.line}: {each.code}: {each.message}") for each in problems]
     errors = sum(level == "error" for level, _ in found)
-    out(
-        "\n".join([*(f"{level}: {text}" for level, text in found), f"{errors} errors, {len(found) - errors} warnings."])
-    )
+    totals = f"{plural(errors, 'error')}, {plural(len(found) - errors, 'warning')}."
+    out("\n".join([*(f"{level}: {text}" for level, text in found), totals]))
     raise typer.Exit(FAILED if errors else 0)
 
 

@@ -35,9 +35,10 @@ def step_call(run: Run[Thread], step: Step) -> AgentCall:
     introduction = (
         "" if plan.hook else prompting.introduction(state, step.agent, plan.artifact, clock(state, step.began))
     )
-    tools = [*toolset.conversing_tools(run, step.agent), *([] if plan.hook else toolset.control_tools(state))]
+    # A conversation keeps the tools that it began with, even if a hook began it.
+    tools = [*toolset.conversing_tools(run, step.agent), *([] if plan.inserted else toolset.control_tools(state))]
     fresh = _call(run, step, step.key, "\n\n".join(filter(None, [introduction, plan.prompt])) or "Go on.")
-    fresh = replace(fresh, tools=[*fresh.tools, *tools])
+    fresh = replace(fresh, tools=[*fresh.tools, *tools], has_fallback=step.fallbacks + 1 < len(step.agent.models))
     if step.session is None:
         return fresh
     return replace(

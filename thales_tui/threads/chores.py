@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from thales_tui.agents.events import Noticed
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
+from thales_tui.runs.events import Event
 from thales_tui.text import fenced
 from thales_tui.threads import artifact, patterns, prompting
 from thales_tui.threads.config.library import load
@@ -80,7 +81,7 @@ async def test_patterns(run: Run[Thread], context: Context) -> PatternsTested:
     return PatternsTested(found=dict(zip(wanted, await patterns.matches(wanted, state.artifact), strict=True)))
 
 
-async def apply(run: Run[Thread], context: Context) -> Synced:
+async def apply(run: Run[Thread], context: Context) -> Event:
     """Put the thread's changes into the project, whole or not at all."""
     patch = await asyncio.to_thread(context.bench.trees.patch, context.bench.base, context.tree)
     try:
@@ -88,22 +89,23 @@ async def apply(run: Run[Thread], context: Context) -> Synced:
             apply_patch(context.bench.project.root, patch)
     except UserError as conflict:
         return Synced(tree=context.tree, conflict=str(conflict))
-    await _save_project(context)
-    return Synced(applied=patch)
+    today = await asyncio.to_thread(context.bench.save_project)
+    # In this order: after a crash, the old copy set against the new base would undo other people's changes.
+    context.bench.record(Synced(applied=patch))
+    return today
 
 
 async def refresh(run: Run[Thread], context: Context) -> Synced:
     """See the project as it is now, with the thread's own changes on top."""
     bench = context.bench
-    patch = "" if run.state.setup and run.state.setup.in_place else run.lab.patch_of(WORKSPACE)
+    in_place = run.state.setup and run.state.setup.in_place
+    patch = "" if in_place else run.lab.patches.get(run.lab.kept.get(WORKSPACE, ""), "")
     try:
+        if patch is None:  # too large for the journal
+            patch = await asyncio.to_thread(bench.trees.patch, bench.base, context.tree)
         today = await asyncio.to_thread(bench.save_project)
         tree = await asyncio.to_thread(bench.trees.patched, today.tree, patch) if patch else today.tree
     except (ToolError, UserError) as error:
         return Synced(tree=context.tree, conflict=f"Its copy cannot take the project's latest changes: {error}")
     bench.record(today)
     return Synced(tree=await bench.keep(tree))
-
-
-async def _save_project(context: Context) -> None:
-    context.bench.record(await asyncio.to_thread(context.bench.save_project))

@@ -28,6 +28,8 @@ async def settle(run: Run[Thread], context: Context) -> TaskSettled:
     state, file, thread = run.state, task_file(run.state, context), context.bench.folder.id
     assert file and state.setup and state.setup.task
     task, control = state.setup.task.id, state.control
+    if all(each.id != task for each in file.read()):
+        return TaskSettled(outcome="no longer in the task file")
     if control and control.action == "split":
         subtasks = [Subtask.model_validate(each) for each in control.subtasks]
         return TaskSettled(outcome=f"split into {', '.join(file.add_children(task, subtasks, thread, depend=True))}")

@@ -67,6 +67,7 @@ def _finish_job(run: Run[Thread], event: Event) -> list[Job]:
         case events.Synced():
             _sync(run, event)
         case events.TaskSettled():
+            state.task_settled = True
             run.progress.append(f"Its task is {event.outcome}")
         case events.Awaiting() | events.ChildrenChecked():
             return _wait(run, event)
@@ -77,6 +78,11 @@ def _hook(state: Thread, phase: HookPhase) -> list[Job]:
     """Hooks stay as they were when the thread began."""
     jobs: dict[HookPhase, Job] = {"start": "hook start", "transition": "hook transition", "end": "hook end"}
     return [jobs[phase]] if state.setup and phase in state.setup.pipeline.hooks else []
+
+
+def _settle(state: Thread) -> list[Job]:
+    """Only once: by the time that an agent is added, the task may be another thread's."""
+    return ["settle"] if state.setup and state.setup.task and not state.task_settled else []
 
 
 def _enter(state: Thread, agent: str, stage: str) -> None:
@@ -148,6 +154,8 @@ def _take_effects(run: Run[Thread], step: Step, event: ToolFinished) -> None:
 
 def _keep_tree(run: Run[Thread], tree: str) -> None:
     """Unlike a branch, a thread keeps the changes of a step that fails, so that they can be offered."""
+    if run.lab.base and tree == run.lab.base.tree:
+        tree = ""  # any patch on record for it is from an earlier base, and is in the project by now
     run.lab.kept[WORKSPACE], run.lab.kept_at[WORKSPACE] = tree, run.seq
 
 
@@ -169,13 +177,13 @@ def _fail_step(run: Run[Thread], step: Step, event: CallFailed) -> None:
         state.control = None
         state.agenda = _stop(state, events.Stopped(reason="cost_limit", cut_short=True))
     elif step.fallbacks + 1 < len(step.agent.models):
-        step.fallbacks += 1
+        step.fallbacks, state.control = step.fallbacks + 1, None
+        state.delegations.clear()
         run.notice(f"{step.label} falls back on {step.agent.models[step.fallbacks]}: {event.reason}.")
     elif not event.resumable:
         _end_step(run, step)
         state.error, state.control = event.reason, None
-        unsettled = state.setup and state.setup.task and state.stopped is None
-        state.agenda = ["settle", "end"] if unsettled else ["end"]
+        state.agenda = [*_settle(state), "end"]
 
 
 def _stop(state: Thread, stopped: events.Stopped) -> list[Job]:
@@ -183,9 +191,8 @@ def _stop(state: Thread, stopped: events.Stopped) -> list[Job]:
     assert state.setup
     state.stopped = stopped
     applies: list[Job] = ["apply"] if state.succeeded and not state.setup.in_place else []
-    settles: list[Job] = ["settle"] if state.setup.task else []
     hook = _hook(state, "end")
-    return [*applies, *settles, *hook, *(applies if hook else []), "end"]
+    return [*applies, *_settle(state), *hook, *(applies if hook else []), "end"]
 
 
 def _sync(run: Run[Thread], event: events.Synced) -> None:

@@ -3,9 +3,12 @@
 import hashlib
 import json
 import os
+import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +18,17 @@ from thales_tui import trust
 from thales_tui.config import problems
 from thales_tui.engine.run import Run
 from thales_tui.text import fenced, one_line
+from thales_tui.threads.config.places import expanded
 from thales_tui.threads.events import HookFinished, HookStarted, StepPlanned
 from thales_tui.threads.pipeline import Agent, Hook, HookPhase
 from thales_tui.threads.state import Step, Thread
 from thales_tui.tools import processes
 from thales_tui.tools.approval import approve_again
 from thales_tui.tools.base import Context, ToolError
+
+MAX_SCRIPT = 1_000_000  # bytes; a larger file is an installed program
+_CODE = re.compile(r"\.([cm]?[jt]s|py|rb|pl|php|lua|awk|mk|\w*sh)$")
+_INTERPRETER = re.compile(r"(^|/)((ba|da|z)?sh|source|\.|node|deno|bun|python[\d.]*|ruby|perl|php|lua|awk|make)$")
 
 
 class HookResult(BaseModel, strict=True, defer_build=True):
@@ -33,12 +41,24 @@ class HookResult(BaseModel, strict=True, defer_build=True):
 
 def grant(hook: Hook, home: Path) -> str:
     """What trusting a hook means. It covers the scripts that it names, so a change to one is asked about again."""
-    digest = hashlib.sha256()
-    with suppress(ValueError, OSError):
-        for word in (*shlex.split(hook.command), *hook.args):
-            if (script := home / os.path.expanduser(word)).is_file() and script.stat().st_size < 1_000_000:  # noqa: PTH111
-                digest.update(script.read_bytes())
+    digest = hashlib.sha256(b"".join(_scripts(hook, home)))
     return f"run the hook {hook.command!r} with {hook.args!r} in {home} (#{digest.hexdigest()[:16]})"
+
+
+def _scripts(hook: Hook, home: Path) -> Iterator[bytes]:
+    """Not the other files that it names: a hook that keeps a log would lose its trust by running."""
+    lexer = shlex.shlex(hook.command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = [*lexer, *hook.args]
+    except ValueError:  # quoting that only the shell understands
+        words = [*hook.command.split(), *hook.args]
+    for before, word in pairwise(["", *(word for word in words if not word.startswith("-"))]):
+        path = home / expanded(os.path.expandvars(word))
+        with suppress(OSError, ValueError):
+            is_code = _CODE.search(word) or _INTERPRETER.search(before) or os.access(path, os.X_OK)
+            if is_code and path.is_file() and path.stat().st_size < MAX_SCRIPT:
+                yield path.read_bytes()
 
 
 async def run_hook(run: Run[Thread], phase: HookPhase, context: Context) -> HookFinished:

@@ -74,6 +74,7 @@ class Thread:
     control: Control | None = None
     stopped: Stopped | None = None
     error: str = ""
+    task_settled: bool = False
     hook_starts: int = 0
     awaiting: Awaiting | None = None
     delegations: dict[str, Delegation] = field(default_factory=dict)  # by place

@@ -105,6 +105,8 @@ def conversing_tools(run: Run[Thread], agent: Agent) -> list[Tool[Any]]:
 def control_tools(state: Thread) -> list[Tool[Any]]:
     def signal(action: Literal["abort", "split", "wait"], about: str, arguments: type[Arguments]) -> Tool[Any]:
         async def run(given: Abort | Split | Wait, context: Context) -> Output:
+            if state.steps[-1].plan.hook:
+                raise ToolError("A step that a hook asked for cannot control the thread.")
             if state.control:
                 raise ToolError(f"This step has already signalled {state.control.action}, and that stands.")
             if not isinstance(given, Abort) and given.subtasks:
