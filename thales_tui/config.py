@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretSt
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from thales_tui import trust
-from thales_tui.config_files import PROJECT_FILE, read_table, user_file
+from thales_tui.config_files import PROJECT_FILE, plain_key, read_table, user_file
 from thales_tui.errors import UserError
 
 
@@ -22,7 +22,7 @@ def _server_address(url: str) -> str:
         raise ValueError("give a whole address, such as http://localhost:11434")
     if parts.username or parts.password or parts.query:
         raise ValueError("a run stores its address, so put the key under [api_keys], not in the address")
-    return parts.geturl().rstrip("/").removesuffix("/v1")
+    return parts._replace(netloc=parts.netloc.lower()).geturl().rstrip("/").removesuffix("/v1")
 
 
 def _zone(name: str) -> str:
@@ -37,10 +37,27 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _role(name: object) -> object:
+    return plain_key(name) if isinstance(name, str) else name
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):  # it would pass for 0 or 1
+        raise ValueError("give a number")
+    return value
+
+
 Address = Annotated[str, AfterValidator(_server_address)]
 Effort = Annotated[Literal["low", "medium", "high", "xhigh", "max"], BeforeValidator(_lower)]
 Name = Annotated[str, Field(min_length=1)]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Count = Annotated[int, BeforeValidator(_not_a_switch)]
+Dollars = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
+
+ROLES = (
+    *("intake", "prober", "challenger", "bridger", "reviver", "critic", "judge", "synthesizer"),
+    *("deliverer", "follow_up", "author_a", "author_b"),
+)
 
 
 class Section(BaseModel, extra="forbid", frozen=True, defer_build=True):
@@ -64,7 +81,7 @@ class SandboxSettings(Section):
     network: bool = False
     paths: list[Name] = []  # ignored or outside paths that commands may read
     env: list[Name] = []  # variables that commands get from our own environment
-    timeout: Annotated[float, Field(gt=0)] = 300
+    timeout: Annotated[Number, Field(gt=0)] = 300
 
     def grants(self) -> list[str]:
         asked = {
@@ -80,7 +97,7 @@ class McpSettings(Section):
     command: Name
     args: list[str] = []
     env: dict[str, SecretStr] = {}
-    timeout: Annotated[float, Field(gt=0)] = 120
+    timeout: Annotated[Number, Field(gt=0)] = 120
 
     def grant(self) -> str:
         values = repr({name: value.get_secret_value() for name, value in self.env.items()})
@@ -93,18 +110,23 @@ class RunSettings(Section):
 
     model: Name = "claude-opus-5-6"
     effort: Effort | None = None
-    roles: dict[Annotated[str, BeforeValidator(_lower)], RoleSettings] = {}
+    roles: dict[Annotated[str, BeforeValidator(_role)], RoleSettings] = {}
     base_url: Address | None = None
     budget: Annotated[Dollars, Field(gt=0)] = 10
-    token_cap: Annotated[int, Field(gt=0)] = 5_000_000
+    token_cap: Annotated[Count, Field(gt=0)] = 5_000_000
     web: bool = True
     allow: list[Name] = []
 
     def model_for(self, role: str) -> str:
-        return self.roles.get(role.lower(), RoleSettings()).model or self.model
+        return self.roles.get(plain_key(role), RoleSettings()).model or self.model
 
     def effort_for(self, role: str) -> Effort | None:
-        return self.roles.get(role.lower(), RoleSettings()).effort or self.effort
+        return self.roles.get(plain_key(role), RoleSettings()).effort or self.effort
+
+    def unknown_roles(self) -> dict[str, str]:
+        """Those under [roles] that can only be a thread's agents, each with the role that it resembles, or ""."""
+        unknown = (name for name in self.roles if name not in ROLES)
+        return {name: "".join(difflib.get_close_matches(name, ROLES, n=1, cutoff=0.75)) for name in unknown}
 
     def grants(self) -> list[str]:
         """What in these settings needs the user's trust, in words."""
@@ -125,17 +147,20 @@ class RunSettings(Section):
 class Settings(RunSettings):
     api_keys: dict[Address, SecretStr] = {}
     prices: dict[str, PriceSettings] = {}
-    context_window: Annotated[int, Field(ge=2_000)] | None = None
-    max_turns: Annotated[int, Field(ge=3)] = 30
-    retries: Annotated[int, Field(ge=0)] = 6
-    retry_delay: Annotated[float, Field(ge=0)] = 2
-    silence_limit: Annotated[float, Field(gt=0)] = 300
+    context_window: Annotated[Count, Field(ge=2_000)] | None = None
+    max_turns: Annotated[Count, Field(ge=3)] = 30
+    retries: Annotated[Count, Field(ge=0)] = 6
+    retry_delay: Annotated[Number, Field(ge=0)] = 2
+    silence_limit: Annotated[Number, Field(gt=0)] = 300
     sandbox: SandboxSettings = SandboxSettings()
     mcp: dict[str, McpSettings] = {}
     notify: list[str] = []
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     theme: str = "thales-dark"
     keys: dict[str, str] = {}
+
+    def price_of(self, model: str) -> PriceSettings | None:
+        return next((price for name, price in self.prices.items() if name.lower() == model.lower()), None)
 
     def for_run(self) -> RunSettings:
         return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})

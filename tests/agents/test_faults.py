@@ -68,6 +68,7 @@ def test_an_outage_parks_the_run_and_resume_does_the_same_cycle(harness):
         HttpError(429, "rate_limit_error", "Spent.", "contract_spend_limit_reached"),
         scripted.own_limit(),
         scripted.billing(),
+        HttpError(400, "invalid_request_error", "Your credit balance is too low to access the API."),
     ],
 )
 def test_a_spent_quota_parks_the_run_and_starts_no_further_call(harness, quota):
@@ -120,7 +121,7 @@ def test_thinking_that_is_no_longer_accepted_is_dropped_for_good(harness):
     assert not run.failures
 
 
-def test_a_server_that_silently_cuts_prompts_is_found_out(harness):
-    cut = Reply(usage={"input_tokens": 300, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0})
-    run = one_cycle(harness, cut, prices={"claude-opus-5-6": {"input": 1, "output": 1}})
-    assert "read only 300 tokens" in run.reason
+@pytest.mark.parametrize(("status", "advice", "requests"), [(400, "true", 2), (500, "false", 1)])
+def test_the_servers_word_on_retrying_outranks_its_status(harness, status, advice, requests):
+    one_cycle(harness, HttpError(status, "api_error", "Oops.", headers={"x-should-retry": advice}))
+    assert len(harness.requests("prober")) == requests

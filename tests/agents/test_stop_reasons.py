@@ -18,7 +18,7 @@ def last_words(request):
 
 @pytest.mark.parametrize(
     "reply",
-    [Reply(Say("Done.")), Reply(), Reply(Say(" ")), Reply(READ, stop_reason="stop_sequence")],
+    [Reply(Say("Done.")), Reply(), Reply(Say(" ")), Reply(Say("Done."), stop_reason="stop_sequence")],
     ids=["prose", "empty", "blank", "stop_sequence"],
 )
 def test_a_turn_that_ends_without_a_result_gets_a_reminder_and_runs_no_tool(harness, reply):

@@ -23,6 +23,14 @@ class Halt(Exception):
     """No call can go on until the user acts: a bad key, a spent quota, a brief that cannot fit."""
 
 
+class QuotaSpent(Halt):
+    pass
+
+
+class UnknownModel(Halt):
+    pass
+
+
 class OutOfBudget(Exception):
     pass
 
@@ -69,6 +77,7 @@ class AgentCall:
     continues: str | None = None  # the key of a finished call whose conversation this one carries on
     afresh: "AgentCall | None" = None  # what to do instead, if that conversation has grown too long
     model: str = ""  # if not its role's
+    has_fallback: bool = False  # its protocol tries another model if this one fails
     turns: int = 1  # times the usual limit
     stop_at: tuple[float, str] | None = None  # it fails, for this reason, once the run has spent this much
     uses_reserve: bool = False

@@ -8,9 +8,9 @@ from typing import Any
 import anthropic
 from pydantic import SecretStr
 
-from thales_tui.agents.call import Halt
+from thales_tui.agents.call import Halt, QuotaSpent, UnknownModel
 from thales_tui.agents.credentials import NO_KEY, is_default_server
-from thales_tui.agents.failures import Failed, StaleThinking, TooLong, Transient
+from thales_tui.agents.failures import Failed, NoWeb, StaleThinking, TooLong, Transient
 from thales_tui.agents.stream import Reply
 from thales_tui.text import one_line
 
@@ -23,7 +23,10 @@ _STATUS_OF_TYPE = {
     "rate_limit_error": 429,
     "overloaded_error": 529,
 }
-_WINDOW = re.compile(r"> (\d+) maximum|context size \((\d+) tokens")
+_WINDOW = re.compile(r"(?:> |context size \(|context length is )(\d+) (?:maximum|tokens)")
+_TOO_LONG = re.compile("prompt is too long|context (size|length|limit|window)")
+_SPENT = re.compile("^You have reached your|credit balance is too low")
+_NO_WEB = re.compile("web[ _](search|fetch)|server(-side)? tool", re.IGNORECASE)
 
 
 class Client:
@@ -74,7 +77,7 @@ class Client:
             raise Transient(f"the connection to {self.address} failed") from None
         except anthropic.AnthropicError as error:
             raise Halt(f"The Anthropic credentials cannot be used: {error}") from None
-        except (ValueError, KeyError, AttributeError, TypeError):
+        except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
             raise Transient(f"{self.address} sent a reply that is not a Messages API stream") from None
         if not reply.complete:
             raise Transient("the reply ended before it was complete")
@@ -89,19 +92,24 @@ class Client:
         for secret in filter(None, (self._sdk.api_key, self._sdk.auth_token)):
             said = said.replace(secret, "…") if len(secret) > 4 else said
         said = one_line(said, 300)
-        if status == 402 or "spend_limit" in (error.error_code or "") or said.startswith("You have reached your"):
-            return Halt(f"The account's spending limit or credit is used up ({said}). Raise it, then resume.")
+        if status == 402 or "spend_limit" in (error.error_code or "") or _SPENT.search(said):
+            return QuotaSpent(f"The account's spending limit or credit is used up ({said}). Raise it, then resume.")
+        if status in (400, 403, 422) and _NO_WEB.search(said):
+            return NoWeb(f"the server refused the request ({said})")
         if status in (401, 403):
             where = "under [api_keys] in your settings" if self._own_key else "in ANTHROPIC_API_KEY"
             return Halt(f"{self.address} refused the key ({said}). Put a valid one {where}.")
         if status == 404:
-            return Halt(f"{self.address} has no model named {model} ({said}). Choose another with --model.")
-        if status in (408, 409, 429) or status >= 500:
+            return UnknownModel(f"{self.address} has no model named {model} ({said}). Choose another with --model.")
+        advised = error.response.headers.get("x-should-retry") if error.status_code != 200 else None
+        if advised == "true" or status in (408, 409, 429) or status >= 500:
             cause = {429: "rate limited", 529: "the service is overloaded"}.get(status, f"error {status}: {said}")
+            if advised == "false":
+                return Failed(cause, resumable=True)
             return Transient(cause, _retry_after(error.response.headers))
-        if status == 413 or "prompt is too long" in said or "context size" in said:
+        if status == 413 or _TOO_LONG.search(said):
             named = _WINDOW.search(said)
-            return TooLong(int(named[1] or named[2]) if named else None)
+            return TooLong(int(named[1]) if named else None)
         if "bound to a different conversation" in said or re.search("signature.*thinking", said):
             return StaleThinking(said)
         return Failed(f"the server refused the request ({said})")

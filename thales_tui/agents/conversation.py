@@ -17,6 +17,7 @@ from thales_tui.agents.events import (
     Turn,
     TurnFinished,
 )
+from thales_tui.agents.models import BYTES_PER_TOKEN
 from thales_tui.runs.events import Event
 from thales_tui.tools.base import shortened
 from thales_tui.tools.events import Evidence
@@ -24,6 +25,7 @@ from thales_tui.tools.evidence import as_shown
 
 Message = dict[str, Any]
 _PDF_PAGE_BYTES = 12_000  # the text that would cost as much as the picture of a page
+_WEB_RESULT_TOKENS = 10_000
 _HOUR = {"type": "ephemeral", "ttl": "1h"}
 
 
@@ -65,7 +67,7 @@ class Conversation:
                 self.unanswered = {use["id"]: use for use in turn.tool_uses}
                 self._add("assistant", turn.content)
                 if turn.charge.prompt:
-                    self.measured, self.unmeasured = turn.charge.prompt + turn.charge.output, 0
+                    self._measure(turn)
             case ToolStarted():
                 self.starts[event.use] += 1
             case ToolFinished():
@@ -77,11 +79,44 @@ class Conversation:
             case AgentTold():
                 self.strikes += event.strike
                 self.sources = [source for source in self.sources if source not in event.text]
-                self.tell(event.text)
+                if event.text:
+                    self.tell(event.text)
             case ThinkingDropped():
                 messages, self.later = self.later, []
                 for message in messages:
                     self._add(message["role"], [b for b in message["content"] if "thinking" not in b["type"]])
+
+    def _measure(self, turn: Turn) -> None:
+        prompt = turn.charge.prompt
+        # The server reads the prompt again after each of its own tools, and its count adds all those up.
+        if results := sum(block["type"].endswith("_tool_result") for block in turn.content):
+            prompt = min(prompt, self.most_tokens + results * _WEB_RESULT_TOKENS)
+        self.measured, self.unmeasured = prompt + turn.charge.output, 0
+
+    @property
+    def tokens(self) -> int:
+        """An estimate of the next request's."""
+        return self.measured + self.unmeasured // BYTES_PER_TOKEN
+
+    @property
+    def most_tokens(self) -> int:
+        """The same, allowing for text beyond ASCII, which can take a token for each byte."""
+        opening = () if self.measured else (self.opening.system, *self.opening.shared, *self.opening.own)
+        latest = (block.get("content", block.get("text")) for last in self.later[-1:] for block in last["content"])
+        texts = chain(opening, latest)
+        return self.tokens + sum(size(text) - len(text) for text in texts if isinstance(text, str))
+
+    @property
+    def open_searches(self) -> list[Block]:
+        """The server's own tool calls that it will run with the next request."""
+        content = self.last_turn.content if self.last_turn else []
+        answered = {block.get("tool_use_id") for block in content}
+        return [block for block in content if block["type"] == "server_tool_use" and block["id"] not in answered]
+
+    @property
+    def mid_turn(self) -> bool:
+        """The model's turn is not over. Any words of ours would end it, and the API would refuse the request."""
+        return self.last_turn is not None and (self.last_turn.stop_reason == "pause_turn" or bool(self.open_searches))
 
     def _answer(self, event: ToolFinished) -> None:
         """This wording is part of the journal's format: a resumed call must send the very same bytes."""

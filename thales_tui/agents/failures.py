@@ -27,3 +27,7 @@ class Failed(Exception):
     def __init__(self, reason: str, *, resumable: bool = False) -> None:
         super().__init__(reason)
         self.resumable = resumable
+
+
+class NoWeb(Failed):
+    """The server, or the account, does not take the web tools."""

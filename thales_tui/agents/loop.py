@@ -61,7 +61,7 @@ class Agent:
     def _finish(self, turn: Turn) -> bool:
         """Journal the turn, as the call's last if it brings a valid result."""
         call, uses = self.call, turn.tool_uses
-        for text, evidence in web.sources(turn.content):
+        for text, evidence in web.sources([*self.conversation.open_searches, *turn.content]):
             self._record(SourceSaved(key=call.key, text=text, evidence=self.host.numbered(evidence)))
         if call.result is None and not uses and turn.stop_reason != "pause_turn":
             self._record(CallFinished(key=call.key, turn=turn))
@@ -89,8 +89,7 @@ class Agent:
     def _steer(self) -> None:
         """Before each request: remind, warn or give up."""
         talk, call = self.conversation, self.call
-        last = talk.last_turn
-        paused = last is not None and last.stop_reason == "pause_turn"
+        last, paused = talk.last_turn, talk.mid_turn
         if talk.sources and call.result and not paused:
             saved = "\n".join(talk.sources)
             self._record(
@@ -111,7 +110,7 @@ class Agent:
 
     def _strike(self, fault: str, advice: str) -> None:
         self.last_fault = fault
-        self._record(AgentTold(key=self.call.key, text=advice, strike=True))
+        self._record(AgentTold(key=self.call.key, text="" if self.conversation.mid_turn else advice, strike=True))
 
     async def _use_tools(self) -> None:
         """Calls that only read run at once. One that writes waits for those before it, and holds up the rest."""

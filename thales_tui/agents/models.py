@@ -1,13 +1,15 @@
 """What we know of a model without asking it: limits, abilities and price."""
 
+import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from thales_tui.agents.events import Charge
 from thales_tui.config import PriceSettings
 
 BYTES_PER_TOKEN = 3  # on the low side, so that sizes are overestimated
+SEARCH_FEE = 0.01  # US dollars
 _PROBE = 200_000  # tokens: enough to reach a model's dearest tier
 
 
@@ -18,6 +20,8 @@ class Rates:
     input: float
     output: float
     dearest: float
+    cached: float
+    search: float = SEARCH_FEE  # for each, not a token
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,28 @@ class Model:
     def is_claude(self) -> bool:
         return "claude" in self.name
 
+    @cached_property
+    def version(self) -> tuple[int, int]:
+        """A Claude model whose name has no version is taken to be a new one."""
+        named = re.search(r"claude-(?:[a-z]+-)?(\d{1,2})(?:[-.](\d)(?!\d))?", self.name)
+        return (int(named[1]), int(named[2] or 0)) if named else (99, 0)
+
     @property
     def thinks_adaptively(self) -> bool:
-        return self.is_claude and "-4-5" not in self.name.replace(".", "-")
+        return self.is_claude and self.version >= (4, 6)
 
     @property
     def max_output(self) -> int:
-        return min(64_000 if self.is_claude else 16_000, self.window // 4)
+        most = 16_000 if not self.is_claude else 64_000 if self.version >= (4, 5) else 8_192
+        return min(most, self.window // 4)
+
+    def nearest_effort(self, wanted: str | None) -> str | None:
+        """The models before 4.7 lack some levels, and refuse a request that names one."""
+        if self.thinks_adaptively:
+            return "high" if wanted == "xhigh" and self.version == (4, 6) else wanted
+        if self.is_claude and "opus" in self.name and self.version == (4, 5):
+            return "high" if wanted in ("xhigh", "max") else wanted
+        return None
 
     def charge(self, usage: dict[str, Any]) -> Charge:
         fresh, written, cached, output = (
@@ -48,6 +67,7 @@ class Model:
             usd = float(_price(self.name, usage).total_price)
         elif self.rates:
             usd = (fresh + written + cached) * self.rates.input + output * self.rates.output
+            usd += usage.get("server_tool_use", {}).get("web_search_requests", 0) * self.rates.search
         return Charge(fresh=fresh, written=written, cached=cached, output=output, usd=usd)
 
 
@@ -59,13 +79,14 @@ def describe(name: str, window: int | None = None, price: PriceSettings | None =
         dearest = _price(name, {"cache_creation_input_tokens": _PROBE, "cache_creation": {
             "ephemeral_1h_input_tokens": _PROBE}})  # fmt: skip
         plain = _price(name, {"input_tokens": _PROBE, "output_tokens": _PROBE})
-        costs = (plain.input_price, plain.output_price, dearest.total_price)
+        read = _price(name, {"cache_read_input_tokens": _PROBE})
+        costs = (plain.input_price, plain.output_price, dearest.total_price, read.total_price)
         rates, known_window = Rates(*(float(cost) / _PROBE for cost in costs)), plain.model.context_window
     except LookupError:
         rates = known_window = None
     listed = rates is not None and price is None
     if price:
-        rates = Rates(price.input / 1e6, price.output / 1e6, price.input / 1e6)
+        rates = Rates(price.input / 1e6, price.output / 1e6, price.input / 1e6, price.input / 1e6)
     return Model(name, window or known_window or (200_000 if "claude" in name else 32_000), rates, listed)
 
 

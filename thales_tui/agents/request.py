@@ -71,6 +71,6 @@ def parameters(conversation: Conversation, model: Model, effort: str | None, max
         request["tools"] = tools
     if model.thinks_adaptively:
         request["thinking"] = {"type": "adaptive", "display": "summarized"}
-        if effort:
-            request["output_config"] = {"effort": effort}
+    if effort := model.nearest_effort(effort):
+        request["output_config"] = {"effort": effort}
     return request

@@ -2,15 +2,20 @@
 
 import asyncio
 import gc
+import json
 import random
 import time
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from thales_tui.agents import request
-from thales_tui.agents.call import AgentCall, Halt, Host, OutOfBudget
+from thales_tui.agents import audit, request
+from thales_tui.agents.call import AgentCall, Halt, Host, OutOfBudget, QuotaSpent
 from thales_tui.agents.conversation import Conversation
+from thales_tui.agents.credentials import ANTHROPIC
 from thales_tui.agents.events import Charge, RequestFailed, ThinkingDropped, Turn
-from thales_tui.agents.failures import Failed, StaleThinking, Transient
+from thales_tui.agents.failures import Failed, StaleThinking, TooLong, Transient
 from thales_tui.agents.models import BYTES_PER_TOKEN, Model
 from thales_tui.agents.stream import Reply
 from thales_tui.config import RunSettings, Settings
@@ -20,6 +25,7 @@ if TYPE_CHECKING:
 
 LONGEST_BACKOFF = 60
 LONGEST_WAIT = 900
+_AUDIT = "checking that the server reads the whole prompt"
 
 
 class Unusable(Exception):
@@ -37,6 +43,8 @@ class Service:
         self._host, self._settings, self._run_settings = host, settings, run_settings
         self._client: Client | None = None
         self._calm_at = 0.0
+        self._quota_spent = ""
+        self._audited: dict[str, int] = {}  # by model, the estimated size of a prompt that it read whole
 
     async def turn(self, call: AgentCall, model: Model, conversation: Conversation) -> Turn:
         failures, dropped_thinking = 0, False
@@ -63,18 +71,19 @@ class Service:
 
     async def _attempt(self, call: AgentCall, model: Model, conversation: Conversation, failures: int) -> Turn:
         client = self._connect()
-        prompt = conversation.measured + conversation.unmeasured // BYTES_PER_TOKEN
-        async with self._host.reserve(call, model, prompt) as allowance:
+        async with self._host.reserve(call, model, conversation.most_tokens) as allowance:
+            if self._quota_spent:
+                raise QuotaSpent(self._quota_spent)
             effort = self._run_settings.effort_for(call.role)
-            reply, began = Reply(call.key, self._host.stream), time.monotonic()
+            reply, began = Reply(call.key, self._host.stream, conversation.tokens), time.monotonic()
             try:
                 await client.stream(request.parameters(conversation, model, effort, allowance.max_tokens), reply)
-                turn = _finished(reply, model.charge(reply.usage()), time.monotonic() - began, allowance.short)
-                _notice_truncation(model, prompt, turn.charge, client.address)
-                return turn
+                turn = finished(reply, model.charge(reply.usage()), time.monotonic() - began, allowance.short)
             except BaseException as error:
                 # Even a cancelled request is billed for what it produced.
                 wait = None
+                if isinstance(error, QuotaSpent):
+                    self._quota_spent = str(error)
                 if isinstance(error, Transient):
                     wait = error.wait = self._wait(error.wait, failures)
                 charge = model.charge(reply.usage()) if reply.usage() else Charge()
@@ -82,12 +91,36 @@ class Service:
                     cause = str(error) or "stopped"
                     self._host.record(RequestFailed(key=call.key, cause=cause, charge=charge, wait=wait))
                 raise
+        if client.address == ANTHROPIC or not self._needs_audit(model, conversation, reply):
+            return turn
+        # The turn is paid for now, since it may never be used.
+        self._host.record(RequestFailed(key=call.key, cause=_AUDIT, charge=turn.charge))
+        count, tools = partial(self._count, call, model), json.loads(conversation.opening.tools)
+        if fault := await audit.fault_of(count, conversation.tokens, tools):
+            raise Halt(f"{client.address} {fault}")
+        self._audited[model.name] = conversation.tokens
+        return turn.model_copy(update={"charge": Charge()})
+
+    def _needs_audit(self, model: Model, conversation: Conversation, reply: Reply) -> bool:
+        estimate, tools = conversation.tokens, len(conversation.opening.tools) // BYTES_PER_TOKEN
+        return estimate > 1.5 * self._audited.get(model.name, 0) and audit.looks_short(reply.counted, estimate, tools)
+
+    async def _count(self, call: AgentCall, model: Model, probe: dict[str, Any]) -> int:
+        estimate = len(json.dumps(probe)) // BYTES_PER_TOKEN
+        reply = Reply(call.key, lambda fragment: None, estimate)
+        async with self._host.reserve(replace(call, web=()), model, estimate):
+            try:
+                with suppress(Transient, TooLong, Failed):
+                    await self._connect().stream(probe | {"model": model.name, "max_tokens": 1}, reply)
+            finally:
+                self._host.record(RequestFailed(key=call.key, cause=_AUDIT, charge=model.charge(reply.usage())))
+        return reply.counted
 
     def _wait(self, named: float | None, failures: int) -> float | None:
         """Seconds until the next try, or None to give up."""
         if failures >= self._settings.retries or (named or 0) > LONGEST_WAIT:
             return None
-        backoff = min(LONGEST_BACKOFF, self._settings.retry_delay * 2.0**failures) * random.uniform(0.75, 1)
+        backoff = min(LONGEST_BACKOFF, self._settings.retry_delay * 2.0 ** min(failures, 30)) * random.uniform(0.75, 1)
         return round(backoff if named is None else named, 3)
 
     def _connect(self) -> "Client":
@@ -103,7 +136,7 @@ class Service:
         return self._client
 
 
-def _finished(reply: Reply, charge: Charge, seconds: float, short_of_money: bool) -> Turn:
+def finished(reply: Reply, charge: Charge, seconds: float, short_of_money: bool) -> Turn:
     match reply.stop_reason:
         case "end_turn" | "stop_sequence" | "tool_use" | "pause_turn":
             pass
@@ -127,15 +160,9 @@ def _finished(reply: Reply, charge: Charge, seconds: float, short_of_money: bool
             "a tool call was not valid JSON",
             "Your last reply was discarded: a tool call's arguments were not valid JSON. Make the call again.",
         ) from None
-    if reply.stop_reason != "tool_use":
-        content = [block for block in content if block["type"] != "tool_use"]
-    return Turn(content=content, stop_reason=reply.stop_reason, seconds=round(seconds, 3), charge=charge)
-
-
-def _notice_truncation(model: Model, estimate: int, charge: Charge, address: str) -> None:
-    """Some local servers cut a long prompt without a word. Only their token count gives it away."""
-    if not model.listed and 256 <= charge.prompt < estimate / 3:
-        raise Halt(
-            f"{address} read only {charge.prompt:,} tokens of a prompt of about {estimate:,}, so it is cutting "
-            "prompts short or dropping the tools. Raise its context length, and use a model with tool support."
+    if (reply.stop_reason == "tool_use") != any(block["type"] == "tool_use" for block in content):
+        raise Unusable(
+            "a tool call was left unfinished",
+            "Your last reply was discarded: a tool call in it was left unfinished. Make the call again.",
         )
+    return Turn(content=content, stop_reason=reply.stop_reason, seconds=round(seconds, 3), charge=charge)

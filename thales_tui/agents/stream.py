@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from thales_tui.agents.conversation import size
 from thales_tui.agents.events import Block, Fragment
 from thales_tui.agents.models import BYTES_PER_TOKEN
 from thales_tui.text import encodable
@@ -20,8 +21,10 @@ _FIELDS = {
 
 
 class Reply:
-    def __init__(self, key: str, show: Callable[[Fragment], None]) -> None:
-        self._key, self._show = key, show
+    def __init__(self, key: str, show: Callable[[Fragment], None], prompt: int = 0) -> None:
+        """`prompt` is our own estimate of the request's tokens, for a server that gives none."""
+        self._key, self._show, self._prompt = key, show, prompt
+        self._begun = False
         self._blocks: dict[int, Block] = {}
         self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
         self._usage: dict[str, Any] = {}
@@ -37,9 +40,10 @@ class Reply:
             case "content_block_start":
                 self._blocks[event.index] = _plain(event.content_block)
             case "message_start":
-                self._usage = _plain(event.message.usage)
+                self._begun, self._usage = True, _plain(event.message.usage)
             case "message_delta":
-                self._usage |= _plain(event.usage)
+                # The counts are cumulative, but some gateways put 0 for those that they gave at the start.
+                self._usage |= {name: count for name, count in _plain(event.usage).items() if count}
                 self.stop_reason = event.delta.stop_reason
                 self.refusal_category = getattr(event.delta.stop_details, "category", None)
             case "message_stop":
@@ -51,18 +55,33 @@ class Reply:
             block.setdefault("citations", []).append(delta.citation.to_dict(mode="json"))
         elif field := _FIELDS.get(delta.type):
             piece = getattr(delta, field)
+            if field == "signature":  # it comes whole, and replaces any before it
+                block[field] = piece
+                return
+            if not piece:
+                return
             self._pieces[index, field].append(piece)
             if field == "partial_json":
                 self._show(Fragment(self._key, index, "tool_use", piece, block["name"]))
-            elif field != "signature":
+            else:
                 self._show(Fragment(self._key, index, block["type"], piece))
 
+    @property
+    def counted(self) -> int:
+        """The prompt's tokens, as the server has them."""
+        return sum(self._usage.get(f"{kind}input_tokens", 0) for kind in ("", "cache_creation_", "cache_read_"))
+
     def usage(self) -> dict[str, Any]:
-        """The server's count; for a broken stream, with what had arrived counted as output."""
-        if self.stop_reason or not self._usage:
-            return self._usage
-        arrived = sum(len(piece) for pieces in self._pieces.values() for piece in pieces)
-        return self._usage | {"output_tokens": arrived // BYTES_PER_TOKEN}
+        """The server's count, with our estimate for what it left out or a broken stream never brought."""
+        if not (self._begun or self._blocks):
+            return {}
+        usage = self._usage if self.counted else self._usage | {"input_tokens": self._prompt}
+        if self.stop_reason and usage.get("output_tokens", 0) > 1:
+            return usage
+        arrived = sum(size(piece) for pieces in self._pieces.values() for piece in pieces)
+        searches = sum(block.get("type") == "web_search_tool_result" for block in self._blocks.values())
+        output = max(usage.get("output_tokens", 0), arrived // BYTES_PER_TOKEN)
+        return usage | {"output_tokens": output, "server_tool_use": {"web_search_requests": searches}}
 
     def content(self) -> list[Block]:
         """Raises ValueError or RecursionError if a tool call's arguments are not a JSON object."""
@@ -70,7 +89,7 @@ class Reply:
         for (index, field), pieces in self._pieces.items():
             if field != "partial_json":
                 blocks[index][field] = blocks[index].get(field, "") + "".join(pieces)
-            elif isinstance(arguments := json.loads("".join(pieces) or "{}"), dict):
+            elif isinstance(arguments := json.loads("".join(pieces)), dict):
                 blocks[index]["input"] = arguments
             else:
                 raise ValueError("the arguments are not an object")
@@ -82,4 +101,4 @@ class Reply:
 
 
 def _plain(model: Any) -> dict[str, Any]:
-    return dict(model.to_dict(exclude_none=True, warnings=False))
+    return dict(model.to_dict(exclude_none=True, warnings=False)) if model else {}

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -53,7 +54,9 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "unpriced": told["unpriced_tokens"] and f"{told['unpriced_tokens']:,} tokens",
         "folder": told["path"],
     }
-    return out("\n".join(f"{one_line(label):<10} {one_line(str(value), 2000)}" for label, value in facts.items() if value))
+    return out(
+        "\n".join(f"{one_line(label):<10} {one_line(str(value), 2000)}" for label, value in facts.items() if value)
+    )
 
 
 @app.command("open", rich_help_panel=LOOK)
@@ -69,11 +72,15 @@ def replay(name: shared.RunName) -> None:
 
 
 @app.command(rich_help_panel=LOOK)
-def doctor(model: shared.Model = None, base_url: shared.BaseUrl = None) -> None:
+def doctor(
+    live: Annotated[bool, typer.Option("--live", help="Also try the model, with three requests: a few cents.")] = False,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+) -> None:
     """Check the set-up, and say how to mend what is missing."""
     from thales_tui.catalog.doctor import examine
 
-    findings = list(examine(Path.cwd(), shared.options(model=model, base_url=base_url)))
+    findings = list(examine(Path.cwd(), shared.options(model=model, base_url=base_url), live))
     for finding in findings:
         out(f"{finding.level:<8} {finding.topic:<9} {finding.text}")
     raise typer.Exit(FAILED if any(finding.level == "problem" for finding in findings) else 0)

@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from thales_tui.agents import request
 from thales_tui.agents.call import Allowance, OutOfBudget
 from thales_tui.agents.models import Model, Rates
 from thales_tui.engine.run import Run
 
 LEAST_OUTPUT = 4_000  # tokens: with less, a thinking model cannot finish a reply
 AMPLE_OUTPUT = 16_000
-_BY_THE_TOKEN = Rates(1, 1, 1)  # a model with no known price draws on the token cap instead
+_BY_THE_TOKEN = Rates(1, 1, 1, 1, 0)  # a model with no known price draws on the token cap instead
 
 
 class Budget:
@@ -27,14 +28,15 @@ class Budget:
         return prompt * rates.dearest + min(max(share, 2 * LEAST_OUTPUT), model.max_output) * rates.output
 
     @asynccontextmanager
-    async def hold(self, model: Model, prompt: int, keep_back: float) -> AsyncIterator[Allowance]:
+    async def hold(self, model: Model, prompt: int, keep_back: float, web: bool = False) -> AsyncIterator[Allowance]:
         """Wait for other requests to release what this one needs. Raises OutOfBudget if none holds any."""
         rates, priced = model.rates or _BY_THE_TOKEN, model.rates is not None
         ample, least = (min(tokens, model.max_output) for tokens in (AMPLE_OUTPUT, LEAST_OUTPUT))
+        reading = _cost_with_web(rates, prompt) if web else prompt * rates.dearest
         while True:
             held = [amount for in_dollars, amount in self._held.values() if in_dollars == priced]
             spent = self._run.calls.spent.usd if priced else self._run.calls.spent.unpriced_tokens
-            free = self._limit(model) - spent - sum(held) - keep_back - prompt * rates.dearest
+            free = self._limit(model) - spent - sum(held) - keep_back - reading
             affordable = int(free / rates.output) if rates.output else model.max_output * 4 * (free >= 0)
             if affordable >= (ample if held else least):
                 break
@@ -44,7 +46,7 @@ class Budget:
             await self._released.wait()
         # A quarter of what is free, so that the first of several agents does not starve the rest.
         output = min(model.max_output, affordable, max(ample, affordable // 4))
-        self._held[ticket := object()] = (priced, prompt * rates.dearest + output * rates.output)
+        self._held[ticket := object()] = (priced, reading + output * rates.output)
         try:
             yield Allowance(output, short=output < ample)
         finally:
@@ -53,3 +55,9 @@ class Budget:
 
     def _limit(self, model: Model) -> float:
         return self._run.settings.budget if model.rates else self._run.settings.token_cap
+
+
+def _cost_with_web(rates: Rates, prompt: int) -> float:
+    """After each search or fetch, the server reads all that came before it again, from its cache."""
+    again = 2 * request.WEB_USES * (prompt + request.WEB_TOKENS // 2)
+    return (prompt + request.WEB_TOKENS) * rates.dearest + again * rates.cached + request.WEB_USES * rates.search

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from thales_tui.agents import models, request
-from thales_tui.agents.call import AgentCall, Allowance, Halt
+from thales_tui.agents.call import AgentCall, Allowance, Halt, UnknownModel
 from thales_tui.agents.conversation import Conversation, size
 from thales_tui.agents.events import CallFinished, CallResumed, Fragment, Noticed, WindowLearned
-from thales_tui.agents.failures import Failed, TooLong
+from thales_tui.agents.failures import Failed, NoWeb, TooLong
 from thales_tui.agents.loop import Agent
 from thales_tui.agents.models import BYTES_PER_TOKEN, Model
 from thales_tui.agents.service import Service
@@ -43,6 +43,8 @@ class Caller:
         self._bench = Bench(recorder.folder, self._run.lab, recorder.journal, settings.sandbox, self.record)
         self._mcp = McpServers(settings.mcp, recorder.folder.project, self._notice)
         self._service = Service(self, settings, self._run.settings)
+        self._misspelt = {meant: name for name, meant in self._run.settings.unknown_roles().items()}
+        self._no_web: set[str] = set()  # the models for which the server has refused it
 
     async def perform(self, work: Work) -> None:
         if work.workspace is not None and (warning := await self._bench.ensure_base()):
@@ -64,7 +66,8 @@ class Caller:
             self._notice(f"The conversation of {call.role} grew too long for its model, so it starts afresh.")
             call = call.afresh
         tools = [*call.tools, *(await self._mcp.tools() if call.mcp else ())]
-        call = replace(call, web=call.web if self._run.settings.web else (), tools=tools)
+        web = self._run.settings.web and (call.model or self._run.settings.model_for(call.role)) not in self._no_web
+        call = replace(call, web=call.web if web else (), tools=tools)
         afresh = False
         while True:
             model = self._model(call.role, call.model)
@@ -75,10 +78,19 @@ class Caller:
             try:
                 await Agent(call, talk, model, self._settings.max_turns * call.turns, self._service, self).work()
                 return self._briefs.keep(call, talk)
+            except UnknownModel:
+                if not call.has_fallback:
+                    raise
+                raise Failed(f"the server has no model named {model.name}", resumable=True) from None
+            except NoWeb as refusal:
+                if not call.web or talk.later:
+                    raise
+                self._notice(f"{model.name} cannot search the web here, so agents work without it: {refusal}.")
+                self._no_web.add(model.name)
+                call, afresh = replace(call, web=()), True
             except TooLong as error:
                 # Our estimate of the window or of the brief was off. Brief again, for a smaller one.
-                sent = talk.measured + talk.unmeasured // BYTES_PER_TOKEN
-                smaller = min(error.window or model.window, model.window - 1, sent)
+                smaller = min(error.window or model.window, model.window - 1, talk.tokens)
                 if talk.turns or call.continues or (afresh and smaller < model.window // 8):
                     raise Failed(str(error)) from None
                 self.record(WindowLearned(model=model.name, tokens=smaller))
@@ -119,9 +131,11 @@ class Caller:
     def _model(self, role: str, named: str = "") -> Model:
         name = named or self._run.settings.model_for(role)
         window = self._run.windows.get(name, self._settings.context_window)
-        return models.describe(name, window, self._settings.prices.get(name))
+        return models.describe(name, window, self._settings.price_of(name))
 
     def _notice_limits(self, call: AgentCall, model: Model) -> None:
+        if name := self._misspelt.get(call.role):
+            self._notice(f"[roles.{name}] does not apply to the {call.role}. Did you mean [roles.{call.role}]?")
         if model.rates is None:
             cap = self._run.settings.token_cap
             self._notice(f"The price of {model.name} is unknown, so the run is capped at {cap:,} tokens.")
@@ -168,9 +182,7 @@ class Caller:
             if (closer.rates is None) == (model.rates is None):
                 brief = min(last[1] // BYTES_PER_TOKEN, closer.window)
                 keep_back = self._budget.cost_of_last_call(closer, brief)
-        if call.web and model.is_claude:
-            prompt += request.WEB_TOKENS
-        async with self._budget.hold(model, prompt, keep_back) as allowance:
+        async with self._budget.hold(model, prompt, keep_back, web=bool(call.web) and model.is_claude) as allowance:
             if self.halt:
                 raise Halt(self.halt)
             yield allowance
