@@ -1,6 +1,7 @@
 """The events of any run, whatever its protocol."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -10,6 +11,8 @@ from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
 
 MAX_TEXT = 200_000  # characters of a task, a note or an answer
+MAX_LINE = 10_000  # characters of a criterion, an option, a check or the reason for a strike
+MAX_LISTED = 50
 
 Ending = Literal["completed", "aborted", "failed", "cancelled"]
 
@@ -134,6 +137,13 @@ class CommandRefused(Event):
     tag = "command_refused"
     id: str
     reason: str
+
+
+def check_lines(what: str, lines: Sequence[str]) -> None:
+    if len(lines) > MAX_LISTED:
+        raise UserError(f"Give at most {MAX_LISTED} criteria, and at most {MAX_LISTED} options.")
+    if any(len(line) > MAX_LINE for line in lines):
+        raise UserError(f"{what} is over {MAX_LINE:,} characters. Shorten it.")
 
 
 def check_text(text: str, what: str) -> None:

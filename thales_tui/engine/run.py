@@ -238,6 +238,10 @@ class Run(Generic[S]):
 
     def admit(self, command: events.Command) -> None:
         """Raise UserError, saying why, if the command cannot be taken as things stand."""
+        if isinstance(command, events.Answer):
+            events.check_lines("A criterion", command.items or ())
+            if command.text.strip():
+                events.check_text(command.text, "The answer")
         if isinstance(command, events.Answer) and command.question is not None:
             question = self.questions.get(command.question)
             if question is None:
@@ -249,6 +253,7 @@ class Run(Generic[S]):
                 raise UserError(f"{command.evidence} is not standing evidence of this run. Give an id such as E7.")
             if not command.reason.strip():
                 raise UserError("Say why it is struck: the agents are told.")
+            events.check_lines("The reason", [command.reason])
         elif isinstance(command, events.Pause | events.Cancel):
             if self.ended:
                 raise UserError(f"The run has already ended ({self.status}).")

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from thales_tui.engine.events import check_text
+from thales_tui.engine.events import check_lines, check_text
 from thales_tui.engine.run import Protocol, Run
-from thales_tui.errors import UserError
 from thales_tui.investigation import events
 from thales_tui.investigation.decide import decide
 from thales_tui.investigation.fold import apply
@@ -12,7 +11,6 @@ from thales_tui.investigation.ledger.files import changed_files
 from thales_tui.investigation.state import Investigation
 from thales_tui.investigation.steering import admit
 
-MAX_LISTED = 50
 # Bytes that the Deliverer's brief has besides today's ledger: its instructions, and a cycle's results.
 _BRIEF_MARGIN = 40_000
 
@@ -21,8 +19,9 @@ def opening(task: str, **framing: Any) -> events.TaskSet:
     """The event that starts an investigation. Raises UserError for a task that cannot be one."""
     check_text(task, "The task")
     task_set = events.TaskSet(task=task, **framing)
-    if max(len(task_set.criteria), len(task_set.options)) > MAX_LISTED:
-        raise UserError(f"Give at most {MAX_LISTED} criteria, and at most {MAX_LISTED} options.")
+    check_lines("A criterion", task_set.criteria)
+    check_lines("An option", task_set.options)
+    check_lines("The check", [task_set.check])
     return task_set
 
 

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import io
 import logging
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,10 @@ from thales_tui.tools.events import Attached, Evidence
 
 FOLDER = "attachments"
 MAX_BYTES = 50_000_000
+MAX_FILES = 100
+MAX_TOTAL_BYTES = 200_000_000
+MAX_CHARACTERS = 10_000_000  # of text in one file: escaped, it still fits a line of the journal
+MAX_TOTAL_CHARACTERS = 50_000_000
 MAX_PAGES = 3_000
 MAX_PAGE_BYTES = 5_000_000
 PAGE_CHARACTERS = 12_000  # of a text file
@@ -41,9 +45,12 @@ class Attachment:
         return f"{which}. Claude models can look at such pages but not quote them; other models leave them unread."
 
 
-def read_attachments(paths: Iterable[Path]) -> list[Attachment]:
+def read_attachments(paths: Sequence[Path], most_characters: int = MAX_TOTAL_CHARACTERS) -> list[Attachment]:
     """Raises UserError, naming the file and the cause."""
+    if len(paths) > MAX_FILES or sum(map(_size_of, paths)) > MAX_TOTAL_BYTES:
+        raise UserError(f"Attach at most {MAX_FILES} files, and {MAX_TOTAL_BYTES // 1_000_000} MB in all.")
     read: dict[str, Attachment] = {}
+    total = 0
     for path in paths:
         data = _bytes_of(path)
         pages = (
@@ -53,6 +60,13 @@ def read_attachments(paths: Iterable[Path]) -> list[Attachment]:
         )
         if len(pages) > MAX_PAGES:
             raise UserError(f"{path} has over {MAX_PAGES:,} pages. Attach the part that matters.")
+        if (characters := sum(map(len, pages))) > MAX_CHARACTERS:
+            raise UserError(f"{path} has over {MAX_CHARACTERS:,} characters of text. Attach the part that matters.")
+        if (total := total + characters) > most_characters:
+            raise UserError(
+                f"With {path}, the attachments have over {most_characters:,} characters of text, "
+                "the most for this kind of run. Attach the parts that matter."
+            )
         name = one_line(encodable(path.name))
         while name in read:
             name = f"2-{name}"
@@ -60,11 +74,15 @@ def read_attachments(paths: Iterable[Path]) -> list[Attachment]:
     return list(read.values())
 
 
-def _bytes_of(path: Path) -> bytes:
+def _size_of(path: Path) -> int:
     if not path.is_file():
         raise UserError(f"There is no file {path} to attach. Check its name.")
-    if path.stat().st_size > MAX_BYTES:
+    if (size := path.stat().st_size) > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES // 1_000_000} MB. Attach the part that matters.")
+    return size
+
+
+def _bytes_of(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
@@ -99,7 +117,11 @@ def _pdf_pages(path: Path, data: bytes) -> list[str]:
             raise UserError(f"{path} is encrypted. Save a copy without its password, and attach that.")
         if len(reader.pages) > MAX_PAGES:
             return [""] * len(reader.pages)
-        pages = [encodable(page.extract_text()) for page in reader.pages]
+        pages, characters = [], 0
+        for page in reader.pages:
+            pages.append(encodable(page.extract_text()))
+            if (characters := characters + len(pages[-1])) > MAX_CHARACTERS:
+                break  # enough to be refused
     except UserError:
         raise
     except Exception as error:  # a damaged file can raise anything from inside the parser
