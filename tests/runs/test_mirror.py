@@ -12,9 +12,9 @@ def test_a_file_always_holds_its_latest_pieces(tmp_path_factory, versions):
         assert (root / "a/b.md").read_text() == "".join(pieces)
 
 
-def test_a_file_cut_short_by_a_crash_is_repaired_without_a_report(tmp_path):
+def test_what_an_earlier_process_left_is_repaired_without_a_report(tmp_path):
     (tmp_path / "log.md").write_text("one\ntw")
-    assert not list(Mirror(tmp_path).update({"log.md": ["one\n", "two\n"]}))
+    assert not list(Mirror(tmp_path).update({"log.md": ["one\n", "two\n"]}, left_by_us=lambda name, data: True))
     assert (tmp_path / "log.md").read_text() == "one\ntwo\n"
 
 

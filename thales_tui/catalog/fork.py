@@ -47,7 +47,11 @@ def fork_run(
         SettingsChanged(settings=wanted),
     ]
     originals = {name: parent.path / FOLDER / name for name in run.lab.attachments}
-    attached = {name: path.read_bytes() for name, path in originals.items() if is_readable(path)}
+    attached = {
+        name: path.read_bytes()
+        for name, path in originals.items()
+        if is_readable(path) and not path.parent.is_symlink()
+    }
     return launch.new_run(project, run.protocol, run.title, history + lines_of(own, now(), then.seq), attached)
 
 

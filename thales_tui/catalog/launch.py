@@ -18,13 +18,15 @@ from thales_tui.engine.run import Protocol, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
 from thales_tui.runs.folder import FORMAT, HOMES, JOURNAL, SUMMARY, RunFolder
+from thales_tui.runs.journal import lines_of
 from thales_tui.text import one_line, slug
-from thales_tui.tools.attachments import FOLDER, read_attachments
+from thales_tui.tools.attachments import FOLDER, MAX_TOTAL_CHARACTERS, read_attachments
 from thales_tui.tools.trees import Trees
 
 if TYPE_CHECKING:
     from thales_tui.debate.setup import Setup
 
+MAX_INLINED = 1_000_000  # characters of a debate's attachments, which go whole into each prompt
 _PRIVATE = "\n".join([".gitignore", JOURNAL, SUMMARY, f".{SUMMARY}", "inbox/", "_edited/", f"{FOLDER}/"])
 
 
@@ -62,36 +64,38 @@ def start_debate(project: Path, options: Options, setup: "Setup") -> RunFolder:
     return create(project, options, PROTOCOL, setup.task, opening(setup, seed=secrets.randbits(48)))
 
 
-def new_folder(project: Path, protocol: str, title: str) -> RunFolder:
-    if protocol == "thread":
-        return RunFolder.create(project / HOMES[protocol], f"thr_{secrets.token_hex(4)}")
-    if protocol == "debate":  # people commit its reports
-        return RunFolder.create(project / HOMES[protocol], f"reason-{now():%y%m%d-%H%M}", ignore=_PRIVATE)
-    return RunFolder.create(project / HOMES[protocol], f"{now():%Y%m%d-%H%M}-{slug(title)}")
+def new_run(
+    project: Path, protocol: Protocol[Any], title: str, journal: bytes, attached: dict[str, bytes]
+) -> RunFolder:
+    """A run appears whole or not at all, whenever we are killed."""
+    name, ignore = f"{now():%Y%m%d-%H%M}-{slug(title)}", "*"
+    if protocol.name == "thread":
+        name = f"thr_{secrets.token_hex(4)}"
+    elif protocol.name == "debate":  # people commit its reports
+        name, ignore = f"reason-{now():%y%m%d-%H%M}", _PRIVATE
+    files = {f"{FOLDER}/{each}": data for each, data in attached.items()}
+    folder = RunFolder.create(project / HOMES[protocol.name], name, journal, files, ignore)
+    with Recorder(folder, protocol):  # which writes its readable files and its summary
+        return folder
 
 
 def create(project: Path, options: Options, protocol: Protocol[Any], title: str, *first: Event) -> RunFolder:
     settings = RunSettings(**options.flags) if options.script else options.settings(project).for_run()
-    attachments = read_attachments(options.attach)
+    attachments = read_attachments(options.attach, MAX_INLINED if protocol.name == "debate" else MAX_TOTAL_CHARACTERS)
     nonce = adopt(settings)
-    folder = new_folder(project, protocol.name, title)
-    for attachment in attachments:
-        (folder.path / FOLDER).mkdir(exist_ok=True)
-        (folder.path / FOLDER / attachment.event.name).write_bytes(attachment.data)
     attached = [each.event for each in attachments] + [
         Noticed(text=each.warning) for each in attachments if each.warning
     ]
-    with Recorder(folder, protocol) as recorder:
-        started = RunStarted(
-            format=FORMAT,
-            protocol=protocol.name,
-            title=one_line(title, 200),
-            nonce=nonce,
-            script=options.script,
-            settings=settings,
-        )
-        recorder.record(started, *attached, *first)
-    return folder
+    started = RunStarted(
+        format=FORMAT,
+        protocol=protocol.name,
+        title=one_line(title, 200),
+        nonce=nonce,
+        script=options.script,
+        settings=settings,
+    )
+    journal = lines_of([started, *attached, *first], now())
+    return new_run(project, protocol, title, journal, {each.event.name: each.data for each in attachments})
 
 
 def adopt(settings: RunSettings) -> str:
@@ -99,6 +103,10 @@ def adopt(settings: RunSettings) -> str:
     nonce = secrets.token_hex(16)
     trust.trust([*settings.grants(), _ownership(nonce)])
     return nonce
+
+
+def is_own(run: Run[Any]) -> bool:
+    return trust.is_trusted(_ownership(run.nonce))
 
 
 def _ownership(nonce: str) -> str:
@@ -113,7 +121,7 @@ def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterato
         wanted = options.over(recorder.run.settings, settings)
         trust.trust(settings.for_run().grants())
         run, grants = recorder.run, wanted.grants()
-        if not trust.is_trusted(_ownership(run.nonce)):
+        if not is_own(run):
             grants += [f"{risk} (in {folder.path})" for risk in run.risks()]
         trust.require(f"The run {folder.id}", grants, agreed=options.trust)
         if wanted != recorder.run.settings:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import threading
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -17,7 +18,7 @@ from thales_tui.engine.notify import notify
 from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Record
-from thales_tui.runs.folder import Busy, RunFolder
+from thales_tui.runs.folder import Busy, RunFolder, Unwritable
 
 _ARGUMENTS = {
     "approve": " [REPLY]",
@@ -26,10 +27,19 @@ _ARGUMENTS = {
     "escalate": " BRANCH",
     "reply": " TEXT",
 }
+_hung_up = threading.Event()  # it holds for the later runs of a chain too
 
 
 def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new: bool = False) -> int:
     """Run until it ends or parks, and return the exit status."""
+    try:
+        return _follow(folder, options, wait=wait and not _hung_up.is_set(), as_json=as_json, new=new)
+    except Unwritable as error:
+        say(str(error))
+        return PARKED
+
+
+def _follow(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new: bool) -> int:
     with ready(folder, options) as (recorder, settings):
         run = recorder.run
         printed, old_result = len(run.progress), run.result
@@ -58,9 +68,7 @@ def drive(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, new
         try:
             asyncio.run(_drive(Engine(recorder, settings, wait=wait)))
         except OSError as error:
-            say(f"Cannot write to {folder.path}: {error.strerror}. Nothing finished is lost.")
-            say(f"Put that right, then: thales-tui resume {folder.handle}")
-            return PARKED
+            raise Unwritable(folder, error) from None
     if run.result and not as_json and (run.ended or run.result != old_result):
         out(run.result.rstrip("\n"))
     return _conclude(folder, run)
@@ -82,8 +90,11 @@ def serve(folder: RunFolder, options: Options, outcome: Callable[[Run[Any]], str
 
 
 async def _drive(engine: Engine) -> None:
-    # With the terminal gone, go on until the user is next needed.
-    await until_stopped(engine.drive(), on_hangup=lambda: setattr(engine, "wait", False))
+    def go_on_until_the_user_is_needed() -> None:
+        _hung_up.set()
+        engine.wait = False
+
+    await until_stopped(engine.drive(), on_hangup=go_on_until_the_user_is_needed)
 
 
 async def until_stopped(work: Coroutine[Any, Any, None], on_hangup: Callable[[], None]) -> None:
@@ -91,7 +102,8 @@ async def until_stopped(work: Coroutine[Any, Any, None], on_hangup: Callable[[],
     loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
     for stop in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(stop, lambda: task.cancelling() or task.cancel())
-    loop.add_signal_handler(signal.SIGHUP, on_hangup)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # under nohup, --wait means to stay
+        loop.add_signal_handler(signal.SIGHUP, on_hangup)
     with suppress(asyncio.CancelledError):
         await task
 

@@ -9,8 +9,9 @@ from thales_tui.config import Settings
 from thales_tui.engine.events import QuestionOpened
 from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line, printable
+from thales_tui.tools.processes import watched
 
-TIME_LIMIT = 30
+TIME_LIMIT = 10
 
 
 def notify(settings: Settings, folder: RunFolder, question: QuestionOpened) -> None:
@@ -19,13 +20,15 @@ def notify(settings: Settings, folder: RunFolder, question: QuestionOpened) -> N
         return
     with suppress(OSError):
         process = subprocess.Popen(
-            [*settings.notify, f"thales-tui: {printable(one_line(question.title))}"],
+            watched([*settings.notify, f"thales-tui: {printable(one_line(question.title))}"]),
             env=os.environ | {"THALES_RUN": str(folder.path)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
-        threading.Thread(target=_reap, args=(process,), daemon=True).start()
+        # A run that parks at the question exits at once, but for this thread.
+        threading.Thread(target=_reap, args=(process,), daemon=False).start()
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable
 from datetime import datetime
-from typing import Generic, Self
+from typing import Generic, NoReturn, Self
 
 from thales_tui.engine import events
+from thales_tui.engine.leftovers import Leftovers
 from thales_tui.engine.run import Protocol, Run, S
 from thales_tui.errors import UserError
 from thales_tui.runs import inbox
 from thales_tui.runs.events import Event, Record
-from thales_tui.runs.folder import INTERRUPTED, RunFolder
+from thales_tui.runs.folder import INTERRUPTED, RunFolder, Unwritable
 from thales_tui.runs.journal import Journal
 from thales_tui.runs.mirror import Files, Mirror
 
@@ -20,6 +21,8 @@ def now() -> datetime:
 
 
 class Recorder(Generic[S]):
+    """After one write has failed it makes no more, so nothing is built on an event that was lost."""
+
     def __init__(self, folder: RunFolder, protocol: Protocol[S], patience: float = 0.5) -> None:
         self.folder = folder
         self.journal = Journal(folder.journal, protocol.vocabulary)
@@ -28,10 +31,11 @@ class Recorder(Generic[S]):
         self.listener: Callable[[Record], None] = lambda record: None
         self._mirror = Mirror(folder.path)
         self._synced = self._mirrored = self._summarised = 0
+        self._failure: OSError | None = None
         self._descriptor = folder.lock(patience)
         try:
             self.run.follow(self.journal)
-            self.write_files()
+            self.write_files(Leftovers(folder, protocol, self.journal.end))
             if self.run.status == "running":
                 self.record(events.Parked(reason=INTERRUPTED, fault=False))
         except BaseException:
@@ -51,7 +55,12 @@ class Recorder(Generic[S]):
 
     def record(self, *new: Event, sync: bool = True) -> None:
         """Without `sync`, several records share one: the caller must see to it before anything acts on them."""
-        records = self.journal.append(self._descriptor, new, self.clock())
+        if self._failure:
+            self._fail(self._failure)
+        try:
+            records = self.journal.append(self._descriptor, new, self.clock())
+        except OSError as error:
+            self._fail(error)
         if sync:
             self.sync()
         for record in records:
@@ -60,8 +69,13 @@ class Recorder(Generic[S]):
 
     def sync(self) -> None:
         """A written event survives our death. A synced one survives the machine's."""
+        if self._failure:
+            self._fail(self._failure)
         if self._synced < self.journal.seq:
-            os.fsync(self._descriptor)
+            try:
+                os.fsync(self._descriptor)
+            except OSError as error:
+                self._fail(error)
             self._synced = self.journal.seq
 
     def take_commands(self) -> bool:
@@ -77,20 +91,33 @@ class Recorder(Generic[S]):
                     self.record(command)
         return self.run.seq > before
 
-    def write_files(self) -> None:
+    def write_files(self, leftovers: Leftovers | None = None) -> None:
         self.sync()
         if self._mirrored < self.run.seq:
             since, self._mirrored = self._mirrored, self.run.seq
-            self._write(self.run.files(since))
+            self._write(self.run.files(since), leftovers)
 
     def restore_edited_files(self) -> None:
         self._write(self._mirror.edited())
 
     def write_summary(self) -> None:
         if self._summarised < self.run.seq:
-            self.folder.write_summary(self.run.summary() | {"journal_bytes": self.journal.end})
+            self.write_files()  # the next process takes the summary's word for how far they were written
+            try:
+                self.folder.write_summary(
+                    self.run.summary() | {"journal_bytes": self.journal.end, "id": self.folder.id}
+                )
+            except OSError as error:
+                self._fail(error)
             self._summarised = self.run.seq
 
-    def _write(self, files: Files) -> None:
-        for edit in self._mirror.update(files):
-            self.record(events.FileEdited(name=edit.name, kept_as=edit.kept_as, added=edit.added))
+    def _write(self, files: Files, leftovers: Leftovers | None = None) -> None:
+        try:
+            for edit in self._mirror.update(files, leftovers.include if leftovers else None):
+                self.record(events.FileEdited(name=edit.name, kept_as=edit.kept_as, added=edit.added))
+        except OSError as error:
+            self._fail(error)
+
+    def _fail(self, error: OSError) -> NoReturn:
+        self._failure = error
+        raise Unwritable(self.folder, error) from None

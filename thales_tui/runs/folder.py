@@ -15,6 +15,7 @@ from typing import Any
 from thales_tui.errors import UserError
 from thales_tui.paths import shipped
 
+MAX_HEADER_BYTES = 1_000_000
 FORMAT = 1
 INTERRUPTED = "It was interrupted."
 JOURNAL = "journal.jsonl"
@@ -122,7 +123,7 @@ class RunFolder:
             if self.journal.is_symlink() or not self.journal.is_file():  # a link leads outside; a pipe never ends
                 raise ValueError
             with self.journal.open("rb") as file:
-                header = json.loads(file.readline())["data"]
+                header = json.loads(file.readline(MAX_HEADER_BYTES))["data"]
             version, name = int(header["format"]), str(header["protocol"])
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise UserError(f"{self.journal} is missing or damaged at line 1. Restore it from a copy.") from None

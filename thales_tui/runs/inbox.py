@@ -7,7 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from thales_tui.runs.events import Event, Record, Vocabulary
-from thales_tui.runs.folder import RunFolder, sync_folder
+from thales_tui.runs.folder import RunFolder, sync_folder, write_durably
+
+MAX_BYTES = 10_000_000
 
 
 def post(folder: RunFolder, command: Event) -> Path:
@@ -15,10 +17,7 @@ def post(folder: RunFolder, command: Event) -> Path:
     inbox = folder.path / "inbox"
     inbox.mkdir(exist_ok=True)
     draft = inbox / f"{time.time_ns()}-{os.getpid()}.draft"
-    with draft.open("xb") as file:
-        file.write(Record(0, datetime.now().astimezone(), command).line())
-        file.flush()
-        os.fsync(file.fileno())
+    write_durably(draft, Record(0, datetime.now().astimezone(), command).line())
     letter = draft.replace(draft.with_suffix(".json"))
     sync_folder(inbox)
     return letter
@@ -28,6 +27,8 @@ def collect(folder: RunFolder, vocabulary: Vocabulary) -> Iterator[Event]:
     """Each waiting command, oldest first. Its file goes only after the caller has journaled it."""
     for letter in sorted((folder.path / "inbox").glob("*.json")):
         try:
+            if letter.is_symlink() or not letter.is_file() or letter.stat().st_size > MAX_BYTES:
+                raise ValueError  # a stranger's run may hold a pipe, or anything else
             command = vocabulary.parse(letter.read_bytes()).event
         except ValueError:
             letter.replace(letter.with_suffix(".unreadable"))

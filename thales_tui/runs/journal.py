@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,8 @@ from thales_tui.runs.events import Event, Record, Vocabulary
 from thales_tui.runs.folder import write_at
 from thales_tui.text import one_line
 
+MAX_LINE_BYTES = 64_000_000
+
 
 class Damaged(UserError):
     def __init__(self, path: Path, line: int, cause: object) -> None:
@@ -19,6 +22,11 @@ class Damaged(UserError):
             f"{path} is damaged at line {line} ({one_line(str(cause), 160)}). It was left as it is. "
             "Restore it from a copy; or keep a copy, cut it off before that line, and resume from there."
         )
+
+
+def lines_of(events: Iterable[Event], time: datetime, after: int = 0) -> bytes:
+    """For a journal that is not on disk yet."""
+    return b"".join(Record(seq, time, event).line() for seq, event in enumerate(events, after + 1))
 
 
 class Journal:
@@ -45,7 +53,9 @@ class Journal:
         """The records since the last read. A last line without its line feed is not there yet."""
         with self.open() as file:
             file.seek(self.end)
-            for line in file:
+            for line in iter(partial(file.readline, MAX_LINE_BYTES + 1), b""):
+                if len(line) > MAX_LINE_BYTES:
+                    raise Damaged(self.path, self.seq + 1, f"it is over {MAX_LINE_BYTES:,} bytes")
                 if not line.endswith(b"\n"):
                     return
                 try:
@@ -70,6 +80,8 @@ class Journal:
         lines = bytearray()
         for seq, event in enumerate(events, self.seq + 1):
             line = Record(seq, time, event).line()
+            if len(line) > MAX_LINE_BYTES:  # no reader would take it
+                raise UserError(f"An event ({event.tag}) is over {MAX_LINE_BYTES:,} bytes, too large to record.")
             records.append(self.vocabulary.parse(line, self.end + len(lines)))
             lines += line
         # A crash or a full disk can leave half a line, which nothing has acted on.

@@ -56,7 +56,9 @@ class Mirror:
                 else:
                     known = _Written([], [0], None)
                     # An empty file is what a power cut leaves, and holds nothing to keep.
-                    if theirs is None or not (theirs in (b"", ours.encode()) or (left_by_us and left_by_us(name, theirs))):
+                    if theirs is None or not (
+                        theirs in (b"", ours.encode()) or (left_by_us and left_by_us(name, theirs))
+                    ):
                         yield self._set_aside(name, ours)
             if pieces is None:
                 Path(path).unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from thales_tui.text import one_line
 from thales_tui.tools.approval import approve_again
 from thales_tui.tools.base import Context, Output, Tool, ToolError
 from thales_tui.tools.events import Evidence
-from thales_tui.tools.processes import MAX_OUTPUT
+from thales_tui.tools.processes import MAX_OUTPUT, watched
 
 START_SECONDS = 60
 
@@ -50,7 +51,11 @@ class McpServers:
 
         server, listed = self._settings[name], self._listed[name]
         env = {key: value.get_secret_value() for key, value in server.env.items()}
-        parameters = mcp.StdioServerParameters(command=server.command, args=server.args, env=env, cwd=self._cwd)
+        words = [server.command, *server.args]
+        # One that is missing is started bare, so that the error names it.
+        found_at = shutil.which(self._cwd / words[0] if "/" in words[0] else words[0], path=env.get("PATH"))
+        command, *arguments = watched(words) if found_at else words
+        parameters = mcp.StdioServerParameters(command=command, args=arguments, env=env, cwd=self._cwd)
         try:
             with Path(os.devnull).open("w") as nowhere:
                 transport = mcp.stdio_client(parameters, errlog=nowhere)

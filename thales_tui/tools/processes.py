@@ -14,6 +14,14 @@ WATCH_SECONDS = 0.1
 
 # The watcher waits on a pipe that only we hold open, so even SIGKILL on us takes the group down.
 _TETHERED = '{ read -r _; kill -9 0; } <"/dev/fd/$0" >/dev/null 2>&1 & ulimit -f 4194304; exec "$@"'
+_WATCHED = (
+    '{ while kill -0 "$0" && kill -0 $$; do sleep 0.2; done; kill -9 -$$; } </dev/null >/dev/null 2>&1 & exec "$@"'
+)
+
+
+def watched(arguments: Sequence[str]) -> list[str]:
+    """For a program that is started elsewhere, in a session of its own: its group ends with it, and with us."""
+    return ["/bin/sh", "-c", _WATCHED, str(os.getpid()), *arguments]
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import App, SystemCommand
 from textual.binding import Binding, InvalidBinding
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.widgets import Input, TextArea
 from textual.worker import WorkerCancelled
 
 from thales_tui.catalog import library
@@ -26,7 +27,7 @@ from thales_tui.text import one_line, plural, printable
 from thales_tui.trust import Untrusted, trust
 from thales_tui.ui import terminal
 from thales_tui.ui.modals.dialog import Choice
-from thales_tui.ui.screens import feed_for, screen_for
+from thales_tui.ui.screens import blame_on_stranger, feed_for, screen_for
 from thales_tui.ui.screens.library import Library
 from thales_tui.ui.themes import DEFAULT_THEME, load_themes, variable_defaults
 from thales_tui.ui.widgets.document import Plain
@@ -96,7 +97,9 @@ class ThalesApp(App[None]):
 
     def _fatal_error(self) -> None:
         assert self._exception
-        self.panic(Text(terminal.crash_report(self._exception)))
+        self.panic(
+            Text(blame_on_stranger(self.screen_stack, self._exception) or terminal.crash_report(self._exception))
+        )
 
     def settings(self) -> "Settings":
         """A project's file that is not trusted yet is asked about when a run needs it."""
@@ -109,6 +112,11 @@ class ThalesApp(App[None]):
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return variable_defaults(self.current_theme)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Paste) and isinstance(self.focused, Input):
+            event.text = printable(one_line(event.text))  # or it keeps only the first line, control characters and all
+        await super().on_event(event)
 
     def on_mount(self) -> None:
         themes, problems = load_themes(config_folder() / "themes")
@@ -215,7 +223,10 @@ class ThalesApp(App[None]):
             self.complain(driver.error)
         elif driver.chained:
             self.drive(driver.chained)
-            self.open_run(driver.chained)
+            if isinstance(self.focused, Input | TextArea):
+                self.tell(f"{driver.chained.id} has started. It is in the library.")
+            else:
+                self.open_run(driver.chained)
 
     async def ask_trust(self, asked: Untrusted) -> bool:
         parts = [Plain(f"{asked.source} wants to:"), *(Plain(f"• {grant}", "bold") for grant in asked.grants)]

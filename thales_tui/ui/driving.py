@@ -16,7 +16,7 @@ from thales_tui.engine.events import QuestionOpened
 from thales_tui.engine.notify import notify
 from thales_tui.engine.run import Run
 from thales_tui.runs.events import Record
-from thales_tui.runs.folder import RunFolder
+from thales_tui.runs.folder import RunFolder, Unwritable
 
 
 @dataclass
@@ -36,12 +36,13 @@ class Driver:
         self.error: Exception | None = None
         self.chained: RunFolder | None = None  # the run that this one handed on to
         self.done = threading.Event()
-        self._stopping = self._unattended = False
+        self._begun = self._stopping = self._unattended = False
         self._engine: Engine | None = None
         self._task: asyncio.Task[None] | None = None
 
     def work(self) -> None:
         """The thread's whole life."""
+        self._begun = True
         try:
             with ready(self.folder, replace(self._options, paced=True)) as (recorder, settings):
 
@@ -54,13 +55,14 @@ class Driver:
                 self._engine = Engine(
                     recorder,
                     settings,
-                    wait=not self._unattended,
                     asides_only=self.asides_only,
                     stream=lambda fragment: self._keep(recorder.run, fragment),
                 )
                 asyncio.run(self._drive(self._engine))
             if not (self._stopping or self._unattended):
                 self.chained = next_in_chain(self.folder, self._options)
+        except OSError as error:
+            self.error = Unwritable(self.folder, error)
         except Exception as error:
             self.error = error
         finally:
@@ -68,6 +70,7 @@ class Driver:
 
     async def _drive(self, engine: Engine) -> None:
         self._task = asyncio.current_task()
+        engine.wait = not self._unattended  # the terminal may have gone while it was being built
         if not self._stopping:
             with suppress(asyncio.CancelledError):
                 await engine.drive()
@@ -83,6 +86,11 @@ class Driver:
         if self._task and not again:
             with suppress(RuntimeError):  # its loop has closed already
                 self._task.get_loop().call_soon_threadsafe(self._task.cancel)
+
+    def join(self) -> None:
+        """A worker that the app's exit cancelled early never gets its thread."""
+        if self._begun:
+            self.done.wait()
 
     def leave_unattended(self) -> None:
         """Go on until the user is next needed."""
