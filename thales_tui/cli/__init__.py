@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, which keeps `--help` and `list` quick."""
 
+import gc
 import sys
 
 from thales_tui.errors import UserError
@@ -7,6 +8,8 @@ from thales_tui.text import encodable
 
 
 def main() -> None:
+    # Importing and drawing make many objects and few cycles, so the default pace of collection is waste.
+    gc.set_threshold(50_000)
     from thales_tui.cli import evidence, export, look, reason, steer, thread, work  # noqa: F401 - each adds its commands
     from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 

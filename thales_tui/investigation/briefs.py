@@ -49,10 +49,11 @@ def write_brief(role: str, question: str, ledger: Slice, room: int, **facts: Any
     standing = render("standing", role=role, **facts)
     room -= size(system) + size(instructions) + size(standing)
     fitted, left_out = _fit(ledger, room)
-    own = [block for block in (standing, left_out, instructions) if block]
-    return Brief(
-        system, own, ledger.name, fitted.blocks, fitted.size, lambda block: facts["state"].book.sources.get(block, "")
-    )
+    lasting = max(0, len(fitted.blocks) - ledger.passing)
+    shared, passing = fitted.blocks[:lasting], fitted.blocks[lasting:]
+    own = [block for block in (*passing, standing, left_out, instructions) if block]
+    sources = facts["state"].book.sources
+    return Brief(system, own, ledger.name, shared, fitted.size - sum(map(size, passing)), lambda b: sources.get(b, ""))
 
 
 def _fit(ledger: Slice, room: int) -> tuple[Fitted, str]:

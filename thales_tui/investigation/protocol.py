@@ -53,5 +53,5 @@ PROTOCOL = Protocol(
     files=lambda run, since: changed_files(run.state, since),
     describe=describe,
     risks=lambda run: [f"run {run.state.check!r} as its check"] * bool(run.state.check),
-    reserve=lambda run: ("deliverer", run.state.book.characters + _BRIEF_MARGIN),
+    reserve=lambda run: ("deliverer", run.state.book.weight + _BRIEF_MARGIN),
 )

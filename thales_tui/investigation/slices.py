@@ -28,6 +28,7 @@ class Slice:
 
     name: str
     selection: Selection
+    passing: int = 0  # how many of the last entries the next such slice will not have
 
     @property
     def entries(self) -> list[Entry]:
@@ -69,11 +70,10 @@ def slice_for(state: Investigation, role: str, spawn: Spawn | None) -> Slice:
     if role == "critic":
         # Its branch is a chain that only grows. The recent cycles move on, so they come after that.
         files = frozenset({TASK, state.front_runner.file if state.front_runner else TASK})
-        log = takewhile(
-            lambda entry: entry.cycle >= state.cycle - CRITIC_CYCLES, reversed(book.select(frozenset({LOG})).entries)
-        )
+        newest_first = reversed(book.select(frozenset({LOG})).entries)
+        recent = list(takewhile(lambda entry: entry.cycle >= state.cycle - CRITIC_CYCLES, newest_first))[::-1]
         own = book.select(files)
-        return Slice(role, Selection(own.entries[:], own.blocks[:], own.ends[:]).add(list(log)[::-1]))
+        return Slice(role, Selection(own.entries[:], own.blocks[:], own.ends[:]).add(recent), len(recent))
     files = frozenset(
         {
             "bridger": {TASK, RULED_OUT},

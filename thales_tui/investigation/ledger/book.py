@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from thales_tui.agents.conversation import size
+from thales_tui.agents.conversation import size, weight
 
 TASK = "task.md"
 LOG = "ledger.md"
@@ -44,7 +44,7 @@ class Book:
     entries: list[Entry] = field(default_factory=list)
     pieces: dict[str, list[str]] = field(default_factory=dict)  # what was appended to each file
     changed: dict[str, int] = field(default_factory=dict)  # file to seq, most recent last
-    characters: int = 0
+    weight: int = 0  # of all its blocks
     seq: int = 0
     source: str = ""  # the call whose result is being entered
     sources: dict[str, str] = field(default_factory=dict)  # by block
@@ -62,7 +62,7 @@ class Book:
         self.entries.append(Entry(file, cycle, f"=== {file} · cycle {cycle} ===\n{text.strip()}"))
         if self.source:
             self.sources[self.entries[-1].block] = self.source
-        self.characters += len(self.entries[-1].block)
+        self.weight += weight(self.entries[-1].block)
 
     def write(self, file: str, text: str) -> None:
         """Add to what is on disk."""
