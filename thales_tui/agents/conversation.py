@@ -53,10 +53,12 @@ class Conversation:
     unanswered: dict[str, Block] = field(default_factory=dict)
     measured: int = 0  # the tokens up to and including the last turn, as the server counted them
     unmeasured: int = 0  # the bytes since
+    sent: int = 0  # the bytes of our own texts, a floor for what the server should count
 
     def __post_init__(self) -> None:
         texts = chain((self.opening.system, self.opening.tools), self.opening.shared, self.opening.own)
         self.unmeasured = self.unmeasured or sum(map(size, texts))
+        self.sent = self.unmeasured
 
     def apply(self, event: Event) -> None:
         match event:
@@ -104,7 +106,9 @@ class Conversation:
         opening = () if self.measured else (self.opening.system, *self.opening.shared, *self.opening.own)
         latest = (block.get("content", block.get("text")) for last in self.later[-1:] for block in last["content"])
         texts = chain(opening, latest)
-        return self.tokens + sum(size(text) - len(text) for text in texts if isinstance(text, str))
+        return self.tokens + sum(
+            size(text) - len(text) for text in texts if isinstance(text, str) and not text.isascii()
+        )
 
     @property
     def open_searches(self) -> list[Block]:
@@ -122,6 +126,7 @@ class Conversation:
         """This wording is part of the journal's format: a resumed call must send the very same bytes."""
         label = f"[{event.evidence.id}] {event.evidence.title[:200]}\n" if event.evidence else ""
         text = label + shortened(as_shown(event.text, event.evidence), event.limit) or "(no output)"
+        self.sent += size(text)
         self.unmeasured += size(text) + _PDF_PAGE_BYTES * bool(event.pdf)
         page = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": event.pdf}}
         content = [_text(text), page] if event.pdf else text
@@ -131,6 +136,7 @@ class Conversation:
 
     def tell(self, text: str) -> None:
         self.told.append(text)
+        self.sent += size(text)
         self.unmeasured += size(text)
         self._add("user", [_text(text)])
 
@@ -160,6 +166,11 @@ class Conversation:
 def size(text: str) -> int:
     """A text's length in UTF-8, which tracks its tokens better than its characters do."""
     return len(text) if text.isascii() else len(text.encode())
+
+
+def weight(text: str) -> int:
+    """The bytes of plain English that take as many tokens as `text` may: beyond ASCII, one for each byte."""
+    return size(text) + BYTES_PER_TOKEN * (size(text) - len(text))
 
 
 def _text(text: str) -> Block:

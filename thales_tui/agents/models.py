@@ -64,7 +64,9 @@ class Model:
         )
         usd = None
         if self.listed:
-            usd = float(_price(self.name, usage).total_price)
+            # Only a stream's first event splits the writes by lifetime, and a gateway's split may not add up.
+            hour = min(written, usage.get("cache_creation", {}).get("ephemeral_1h_input_tokens", 0))
+            usd = float(_price(self.name, usage | {"cache_creation": {"ephemeral_1h_input_tokens": hour}}).total_price)
         elif self.rates:
             usd = (fresh + written + cached) * self.rates.input + output * self.rates.output
             usd += usage.get("server_tool_use", {}).get("web_search_requests", 0) * self.rates.search

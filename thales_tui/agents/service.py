@@ -91,19 +91,22 @@ class Service:
                     cause = str(error) or "stopped"
                     self._host.record(RequestFailed(key=call.key, cause=cause, charge=charge, wait=wait))
                 raise
-        if client.address == ANTHROPIC or not self._needs_audit(model, conversation, reply):
+        return (
+            turn if client.address == ANTHROPIC else await self._audit(call, model, conversation, turn, reply.counted)
+        )
+
+    async def _audit(self, call: AgentCall, model: Model, talk: Conversation, turn: Turn, counted: int) -> Turn:
+        """The turn, unless its server proves not to have read all of the prompt."""
+        estimate, tools = talk.sent // BYTES_PER_TOKEN, talk.opening.tools
+        cleared = estimate < 1.5 * self._audited.get(model.name, 0)
+        if cleared or not audit.looks_short(counted, estimate, len(tools) // BYTES_PER_TOKEN):
             return turn
         # The turn is paid for now, since it may never be used.
         self._host.record(RequestFailed(key=call.key, cause=_AUDIT, charge=turn.charge))
-        count, tools = partial(self._count, call, model), json.loads(conversation.opening.tools)
-        if fault := await audit.fault_of(count, conversation.tokens, tools):
-            raise Halt(f"{client.address} {fault}")
-        self._audited[model.name] = conversation.tokens
+        if fault := await audit.fault_of(partial(self._count, call, model), estimate, json.loads(tools)):
+            raise Halt(f"{self._connect().address} {fault}")
+        self._audited[model.name] = estimate
         return turn.model_copy(update={"charge": Charge()})
-
-    def _needs_audit(self, model: Model, conversation: Conversation, reply: Reply) -> bool:
-        estimate, tools = conversation.tokens, len(conversation.opening.tools) // BYTES_PER_TOKEN
-        return estimate > 1.5 * self._audited.get(model.name, 0) and audit.looks_short(reply.counted, estimate, tools)
 
     async def _count(self, call: AgentCall, model: Model, probe: dict[str, Any]) -> int:
         estimate = len(json.dumps(probe)) // BYTES_PER_TOKEN

@@ -12,6 +12,7 @@ from thales_tui.engine.run import Run
 
 LEAST_OUTPUT = 4_000  # tokens: with less, a thinking model cannot finish a reply
 AMPLE_OUTPUT = 16_000
+FRAMING = 1_000  # tokens that the API adds to a prompt, mostly to explain its tools
 _BY_THE_TOKEN = Rates(1, 1, 1, 1, 0)  # a model with no known price draws on the token cap instead
 
 
@@ -25,13 +26,14 @@ class Budget:
         """What to keep back for a call that must still be possible when the rest is spent."""
         rates = model.rates or _BY_THE_TOKEN
         share = 0.05 * self._limit(model) / rates.output if rates.output else 0
-        return prompt * rates.dearest + min(max(share, 2 * LEAST_OUTPUT), model.max_output) * rates.output
+        return (prompt + FRAMING) * rates.dearest + min(max(share, 2 * LEAST_OUTPUT), model.max_output) * rates.output
 
     @asynccontextmanager
     async def hold(self, model: Model, prompt: int, keep_back: float, web: bool = False) -> AsyncIterator[Allowance]:
         """Wait for other requests to release what this one needs. Raises OutOfBudget if none holds any."""
         rates, priced = model.rates or _BY_THE_TOKEN, model.rates is not None
         ample, least = (min(tokens, model.max_output) for tokens in (AMPLE_OUTPUT, LEAST_OUTPUT))
+        prompt += FRAMING
         reading = _cost_with_web(rates, prompt) if web else prompt * rates.dearest
         while True:
             held = [amount for in_dollars, amount in self._held.values() if in_dollars == priced]
