@@ -1,5 +1,6 @@
 """The Typer application, and the arguments and options that its commands share."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -96,7 +97,7 @@ def _standard_input() -> str:
     if len(data) > MAX_INPUT_BYTES:
         raise UserError(f"Standard input is over {MAX_INPUT_BYTES:,} bytes. Put the bulk in a file, and point to that.")
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise UserError("Standard input is not UTF-8 text. Save it as UTF-8, and try again.") from None
 

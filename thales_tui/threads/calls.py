@@ -25,6 +25,7 @@ def _call(run: Run[Thread], step: Step, key: str, prompt: str) -> AgentCall:
         mcp=True,
         workspace=WORKSPACE,
         model=agent.models[step.fallbacks] if agent.models else "",
+        has_fallback=step.fallbacks + 1 < len(agent.models),
         turns=TURNS,
         stop_at=None if cap is None else (cap, COST_CAP),
     )
@@ -38,7 +39,7 @@ def step_call(run: Run[Thread], step: Step) -> AgentCall:
     # A conversation keeps the tools that it began with, even if a hook began it.
     tools = [*toolset.conversing_tools(run, step.agent), *([] if plan.inserted else toolset.control_tools(state))]
     fresh = _call(run, step, step.key, "\n\n".join(filter(None, [introduction, plan.prompt])) or "Go on.")
-    fresh = replace(fresh, tools=[*fresh.tools, *tools], has_fallback=step.fallbacks + 1 < len(step.agent.models))
+    fresh = replace(fresh, tools=[*fresh.tools, *tools])
     if step.session is None:
         return fresh
     return replace(
