@@ -63,7 +63,10 @@ class Workspace:
         """What a command left in a lent file. If that is no longer a plain file of sane size, what was lent."""
         path = self.root / name
         is_plain = path.resolve() == path and path.is_file() and path.stat().st_size <= MAX_FILE_BYTES
-        return path.read_bytes().decode(errors="replace") if is_plain else lent
+        left = path.read_bytes().decode(errors="replace") if is_plain else lent
+        if path.resolve() == path and path.is_file():
+            path.unlink()  # or it would be saved with the copy, and get into the patch
+        return left
 
     def lend_history(self, template: Path) -> None:
         remove(self.top / ".git")
