@@ -12,10 +12,11 @@ from typing import Any
 
 from thales_tui.catalog import launch
 from thales_tui.catalog.demo import start_demo
+from thales_tui.catalog.threads import start_thread
 from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import Answer
 from thales_tui.runs.folder import RunFolder
-from thales_tui.scripted.plays import bakery, receipts, reminders
+from thales_tui.scripted.plays import bakery, lost_cent, receipts, reminders
 
 SAMPLES = Path(__file__).resolve().parents[1] / "sample_ledgers"
 STAGE = Path("/tmp/thales-samples")  # fixed, because commands' output can name the project's folder
@@ -47,6 +48,13 @@ def debate(name: str) -> RunFolder:
     return RunFolder(folder.path.rename(folder.path.with_name(name)))  # handoff.json names its own folder
 
 
+def thread(name: str) -> RunFolder:
+    project = shutil.copytree(lost_cent.PROJECT, STAGE / "bills", ignore=shutil.ignore_patterns("__pycache__"))
+    options = launch.Options({"allow": lost_cent.COMMANDS, "web": False}, script="bills")
+    folder = start_thread(project, options, "fix", lost_cent.TASK)
+    return RunFolder(folder.path.rename(folder.path.with_name(name)))  # prompts name the artifact's folder
+
+
 MAKERS: dict[str, Callable[[], RunFolder]] = {
     "sample-flaky-test": lambda: finish(
         start_demo(STAGE, STAGE / "shop"), ("approve", "Yes. Customers should pay the shipping that we quoted.")
@@ -54,6 +62,7 @@ MAKERS: dict[str, Callable[[], RunFolder]] = {
     "sample-dense-bread": lambda: finish(from_papers("bakery", bakery), ("redirect", bakery.REDIRECT)),
     "sample-reminder-tie": lambda: finish(from_papers("reminders", reminders, options=reminders.OPTIONS)),
     "sample-receipts-debate": lambda: finish(debate("sample-receipts-debate")),
+    "sample-lost-cent-thread": lambda: finish(thread("sample-lost-cent-thread")),
 }
 
 

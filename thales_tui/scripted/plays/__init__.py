@@ -5,7 +5,7 @@ from importlib import import_module
 from thales_tui.errors import UserError
 from thales_tui.scripted.plays.stage import Play
 
-_MODULES = {"demo": "demo", "bakery": "bakery", "reminders": "reminders", "receipts": "receipts"}
+_MODULES = {"demo": "demo", "bakery": "bakery", "reminders": "reminders", "receipts": "receipts", "bills": "lost_cent"}
 
 
 def play_named(name: str) -> Play:
