@@ -192,6 +192,8 @@ def _row(told: Summary, width: int) -> list[Content]:
     state = told["state"]
     if told["question"]:
         mark, words, style = "⚑", "waiting for you", "bold $text-accent"
+    elif state == "completed" and told.get("cut_short"):
+        mark, words, style = "■", "cut short", "$text-warning"
     else:
         mark, words, style = _MARKS.get(state, "!"), state, f"$state-{state}" if state in _MARKS else "$text-error"
     indent = "  " * max(0, min(told["depth"], 4) - 1) + "└ " * bool(told["depth"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -20,14 +20,20 @@ from thales_tui.threads.state import WORKSPACE, Step, Thread
 from thales_tui.ui.content import MUTED, clock, dotted, line, role_style, spread, text
 from thales_tui.ui.modals.forms import Form
 from thales_tui.ui.screens.run import STEERING, RunScreen
-from thales_tui.ui.thread.graph import graph_lines
-from thales_tui.ui.transcript import GAP
+from thales_tui.ui.thread.changes import patch_parts
+from thales_tui.ui.thread.graph import Graph, mark_of
 from thales_tui.ui.widgets.agents import Agents
-from thales_tui.ui.widgets.document import Code, Markdown, Part, Plain
+from thales_tui.ui.widgets.document import Markdown, Plain
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.shelf import Shelf
 from thales_tui.ui.widgets.text_box import TextBox
+
+ROOM_FOR_BOTH = 130  # columns, for the artifact to stand beside the agent
+
+
+def _name(step: Step) -> str:
+    return f"{step.index + 1} {step.label}"
 
 
 class ThreadScreen(RunScreen[Thread]):
@@ -36,6 +42,10 @@ class ThreadScreen(RunScreen[Thread]):
         Binding("a", "add", "Add agent", tooltip="Run one more agent on this thread", id="thread.add"),
         Binding("A", "apply", "Apply", tooltip="Apply the changes that were kept back", id="thread.apply"),
     ]
+    DEFAULT_CSS = """
+    ThreadScreen #agents { layout: horizontal; }
+    ThreadScreen #beside { width: 45%; height: 1fr; }
+    """
     steering = STEERING | {"add", "apply"}
 
     @property
@@ -44,11 +54,15 @@ class ThreadScreen(RunScreen[Thread]):
 
     def compose_body(self) -> ComposeResult:
         self._had_ended = self.feed.run.ended
+        self._beside = Page(empty="Empty so far.", follow=True, id="beside", classes="pane")
+        self._beside.border_title = "Artifact"
         with Horizontal(id="body"):
             yield Vertical(*self._lists(), id="side")
             with TabbedContent(initial="artifact" if self._had_ended else "agents"):
                 yield TabPane("Overview", Horizontal(*self._lists()), id="overview")
-                yield TabPane("Agents", Shelf(Agents(self.feed), self._step_names, self._fill_agents), id="agents")
+                with TabPane("Agents", id="agents"):
+                    yield Shelf(Agents(self.feed), self._step_names, self._fill_agents)
+                    yield self._beside
                 for title, empty, fill in (
                     ("Artifact", "The artifact is empty.", self._fill_artifact),
                     ("Changes", "No file has changed.", self._fill_changes),
@@ -56,23 +70,28 @@ class ThreadScreen(RunScreen[Thread]):
                 ):
                     yield TabPane(title, Shelf(Page(empty=empty), list, fill), id=title.lower())
 
-    def _lists(self) -> Iterator[Page | Rows]:
-        graph = Page(classes="pane graph")
-        graph.border_title = "Pipeline"
-        yield graph
-        yield Rows(self._draw_step, title="Steps", empty="None yet", follow=True, classes="pane steps")
+    def on_resize(self, event: events.Resize) -> None:
+        self._beside.display = event.size.width >= ROOM_FOR_BOTH
+
+    def _lists(self) -> Iterator[Graph | Rows]:
+        yield Graph(self.feed)
+        yield Rows(self._draw_step, title="Steps", empty="None yet", row_height=2, follow=True, classes="pane steps")
 
     def _draw_step(self, step: Step, width: int) -> list[Content]:
-        mark = "◐" if not step.ended else "✓" if step.output is not None else "✗"
-        name = text(f"{step.index + 1:>2} {mark} ", MUTED) + line(step.label, role_style(step.agent.name))
-        seconds = clock((step.ended - step.began).total_seconds()) if step.ended else None
-        return [spread(name + text(" hook" * bool(step.plan.hook), MUTED), dotted(seconds, f"${step.usd:.2f}"), width)]
+        name = line(step.label, role_style(step.agent.name))
+        facts = dotted(
+            "hook" * bool(step.plan.hook),
+            clock((step.ended - step.began).total_seconds()) if step.ended else None,
+            plural(step.turns, "turn"),
+            f"${step.usd:.2f}" if step.usd and not self.feed.run.script else None,
+        )
+        return [text(f"{step.index + 1:>2} {mark_of(step, self.feed)} ", MUTED) + name, facts.pad_left(5)]
 
     def _step_names(self) -> list[str]:
-        return [f"step {number}" for number in range(1, len(self.state.steps) + 1)]
+        return [_name(step) for step in self.state.steps]
 
     def _fill_agents(self, agents: Agents, name: str | None) -> None:
-        step = self.state.steps[int(name.split()[1]) - 1] if name else None
+        step = self.state.steps[int(name.split()[0]) - 1] if name else None
         helpers = [each.key for each in self.state.delegations.values()][-1:] if step and not step.ended else []
         agents.show([step.key, *helpers] if step else [])
 
@@ -82,10 +101,10 @@ class ThreadScreen(RunScreen[Thread]):
 
     def _fill_changes(self, page: Page, name: str | None) -> None:
         in_place = self.state.setup and self.state.setup.in_place
-        own = ("In the project" if in_place else "Not applied yet", self.feed.run.lab.patch_of(WORKSPACE))
-        parts: list[Part] = []
-        for heading, patch in (own, *(("Applied to the project", patch) for patch in self.state.applied)):
-            parts += [text(heading, "bold"), GAP, Code(patch.rstrip("\n"), "diff"), GAP] if patch else []
+        own = "In the project" if in_place else "Kept back" if self.feed.run.ended else "Not applied yet"
+        parts = patch_parts(own, self.feed.run.lab.patch_of(WORKSPACE))
+        for patch in self.state.applied:
+            parts += patch_parts("Applied to the project", patch)
         page.sync("changes", parts)
 
     def _fill_log(self, page: Page, name: str | None) -> None:
@@ -99,29 +118,33 @@ class ThreadScreen(RunScreen[Thread]):
 
     def timeline(self, width: int) -> Content:
         state = self.state
-        trail = text(" → ", MUTED).join(line(step.label, role_style(step.agent.name)) for step in state.steps[-5:])
         queued = text(f"{plural(len(state.queue), 'message')} queued", "$text-accent") if state.queue else None
-        return spread(trail, dotted(queued, state.pipeline.name or "ad hoc"), width)
+        kept = text("changes kept back", "$text-warning") if self._holds_changes_back else None
+        name = dotted(text(state.pipeline.name or "ad hoc", "$foreground"), line(state.pipeline.description, MUTED))
+        return spread(name, dotted(queued, kept), width)
 
     def update_panes(self) -> None:
         state, ended = self.state, self.feed.run.ended
-        todos = [GAP, *(line(f"· {todo}", MUTED) for todo in state.todos)] * bool(state.todos)
-        for graph in self.query(".graph").results(Page):
-            graph.sync("graph", [*graph_lines(state, ended), *todos])
+        self._beside.sync("artifact", [Markdown(state.artifact)] if state.artifact else [])
+        for graph in self.query(Graph):
+            graph.redraw()
         for steps in self.query(".steps").results(Rows):
             steps.show(state.steps)
         if ended and not self._had_ended:
-            self.open_tab("artifact")
+            self.bring_up("artifact")
         self._had_ended = ended
 
     @on(Rows.Selected)
     def open_step(self, selected: Rows.Selected) -> None:
-        self.open_tab("agents", f"step {selected.item.index + 1}")
+        self.open_tab("agents", _name(selected.item))
+
+    @property
+    def _holds_changes_back(self) -> bool:
+        run, setup = self.feed.run, self.state.setup
+        return run.ended and bool(run.lab.patch_of(WORKSPACE)) and not (setup and setup.in_place)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        run = self.feed.run
-        held_back = bool(run.lab.patch_of(WORKSPACE)) and not (run.state.setup and run.state.setup.in_place)
-        allowed = {"add": run.ended or bool(run.state.awaiting), "apply": run.ended and held_back}
+        allowed = {"add": self.feed.run.ended or bool(self.state.awaiting), "apply": self._holds_changes_back}
         return allowed.get(action, True) and super().check_action(action, parameters)
 
     @work(group="command")

@@ -58,6 +58,8 @@ class Banner(Static):
                 "‖ Pausing when the agents in flight have returned.",
                 "space: stop them now" * feed.can_steer,
             )
+        if run.status == "completed" and run.protocol.describe(run).get("cut_short"):
+            return "parked", f"■ {run.reason}", ""
         if run.ended:
             mark = "✓" if run.status == "completed" else "■"
             return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", ""
