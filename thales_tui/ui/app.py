@@ -66,7 +66,7 @@ class ThalesApp(App[None]):
         self._form = form
         self.drivers: dict[RunFolder, Driver] = {}
         self._in_background = self._hung_up = False
-        self._left_running: list[RunFolder] = []
+        self._left_running: dict[RunFolder, Driver] = {}
         self.animation_level = "none"
 
     def show(self) -> int:
@@ -74,7 +74,7 @@ class ThalesApp(App[None]):
         if self._drive:
             self.settings()  # a bad settings file is one message, before there is a screen
         self.run()
-        parked = [self._see_off(self.drivers[folder]) for folder in self._left_running]
+        parked = [self._see_off(driver) for driver in self._left_running.values()]
         return self.return_code or (3 if any(parked) else 0)
 
     def _see_off(self, driver: "Driver") -> bool:
@@ -299,8 +299,7 @@ class ThalesApp(App[None]):
             self.exit()
 
     def _interrupt(self, loop: asyncio.AbstractEventLoop) -> None:
-        for folder in self._left_running:
-            self.drivers[folder].stop()
+        self._let_go(park=True)
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(self.exit)
 
@@ -315,6 +314,9 @@ class ThalesApp(App[None]):
         """However the screen ends, by an error in its own code too."""
         if not self.is_headless and terminal.is_gone():  # reading from it may fail before the signal comes
             self._hang_up(asyncio.get_running_loop())
+        self._let_go(park=not self._hung_up)
+
+    def _let_go(self, park: bool) -> None:
         for driver in self._at_work():
-            self._left_running.append(driver.folder)
-            (driver.leave_unattended if self._hung_up else driver.stop)()
+            self._left_running[driver.folder] = driver
+            (driver.stop if park else driver.leave_unattended)()
