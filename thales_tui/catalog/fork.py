@@ -46,12 +46,9 @@ def fork_run(
         *[Parked(reason=f"Forked from {parent.id}.", fault=False)] * (not then.ended),
         SettingsChanged(settings=wanted),
     ]
-    originals = {name: parent.path / FOLDER / name for name in run.lab.attachments}
-    attached = {
-        name: path.read_bytes()
-        for name, path in originals.items()
-        if is_readable(path) and not path.parent.is_symlink()
-    }
+    names = () if (parent.path / FOLDER).is_symlink() else run.lab.attachments
+    originals = {name: parent.path / FOLDER / name for name in names}
+    attached = {name: path.read_bytes() for name, path in originals.items() if is_readable(path)}
     return launch.new_run(project, run.protocol, run.title, history + lines_of(own, now(), then.seq), attached)
 
 

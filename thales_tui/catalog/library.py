@@ -73,7 +73,8 @@ def summaries(project: Path) -> list[Summary]:
         forks[told["parent"] if told["parent"] in known else None].append(told)
 
     def family(eldest: Summary) -> list[Summary]:
-        members, waiting = [], [eldest | {"depth": 0}]
+        members = []
+        waiting: list[Summary] = [eldest | {"depth": 0}]
         while waiting:
             members.append(told := waiting.pop())
             waiting += [child | {"depth": told["depth"] + 1} for child in reversed(forks.pop(told["id"], []))]

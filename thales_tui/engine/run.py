@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -260,10 +261,22 @@ class Run(Generic[S]):
         else:
             self.protocol.admit(self, command)
 
+    @contextmanager
+    def consistent(self) -> Iterator[None]:
+        """Around a reading of the state. Forged events can each fold, and still make no sense together."""
+        try:
+            yield
+        except (LookupError, ValueError, TypeError, AttributeError, AssertionError, ArithmeticError) as error:
+            raise UserError(
+                f"The journal of {self.name or 'this run'} is damaged: its events do not fit together "
+                f"({repr(error)[:160]}). Restore it from a copy."
+            ) from error
+
     def files(self, since: int) -> Files:
         changed = [name for name, seq in self.lab.kept_at.items() if seq > since]
         patches = {f"patches/{name}.patch": [patch] if (patch := self.lab.patch_of(name)) else None for name in changed}
-        return {**self.protocol.files(self, since), **patches}
+        with self.consistent():
+            return {**self.protocol.files(self, since), **patches}
 
     def risks(self) -> list[str]:
         """What going on would run on the word of the journal alone. It matters if a stranger wrote that."""
@@ -276,6 +289,8 @@ class Run(Generic[S]):
 
     def summary(self) -> dict[str, Any]:
         waiting = next(iter(self.questions.values()), None)
+        with self.consistent():
+            described = self.protocol.describe(self)
         return {
             "protocol": self.protocol.name,
             "title": self.title,
@@ -290,5 +305,5 @@ class Run(Generic[S]):
             "parent": self.forked and self.forked.parent,
             "created": self.began.isoformat(timespec="milliseconds"),
             "updated": self.time.isoformat(timespec="milliseconds"),
-            **self.protocol.describe(self),
+            **described,
         }

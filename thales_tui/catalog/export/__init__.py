@@ -15,7 +15,9 @@ FORMATS = {"md": plain.as_markdown, "html": as_html, "json": plain.as_json}
 def export(folder: RunFolder, format: str, full: bool) -> str:
     if format not in FORMATS:
         raise UserError(f"There is no format {format!r}. Choose from: {', '.join(FORMATS)}.")
-    return printable(FORMATS[format](report_of(folder, full)))
+    report = report_of(folder, full)
+    with report.run.consistent():
+        return printable(FORMATS[format](report))
 
 
 def format_for(path: Path | None) -> str:

@@ -186,7 +186,7 @@ class DebateScreen(RunScreen[Debate]):
     def update_panes(self) -> None:
         self.query_one(".rounds", Rows).show(self.state.rounds or self.state.imported_rows)
         if self.feed.run.result and not self._had_result:
-            self.open_tab("files")
+            self.bring_up("files")
         self._had_result = bool(self.feed.run.result)
 
     @on(TabbedContent.TabActivated)

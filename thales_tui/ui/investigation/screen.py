@@ -63,7 +63,8 @@ class InvestigationScreen(RunScreen[Investigation]):
         with Horizontal(id="body"):
             yield Vertical(*self._lists(), id="side")
             with Vertical(id="main"):
-                with TabbedContent(initial="delivery" if self.feed.run.ended and self._deliveries else "agents"):
+                self._tabs = TabbedContent(initial="delivery" if self.feed.run.ended and self._deliveries else "agents")
+                with self._tabs:
                     with TabPane("Overview", id="overview"):
                         branches, *others = self._lists()
                         yield Horizontal(branches, Vertical(*others))
@@ -151,7 +152,7 @@ class InvestigationScreen(RunScreen[Investigation]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         started = bool(self.state.cycles)
-        tab, lab = self.query_one(TabbedContent).active, self.feed.run.lab
+        tab, lab = self._tabs.active, self.feed.run.lab  # no query: the footer asks while the screen is taken down too
         allowed = {
             "checkpoint": not self.feed.run.ended,
             "deliver": started and not self.feed.run.ended,

@@ -1,8 +1,7 @@
-"""Where the user types one line."""
+"""Where the user types one line. The app folds a paste to fit."""
 
 from typing import Any
 
-from textual import events
 from textual.widgets import Input
 
 from thales_tui.text import one_line, printable
@@ -14,7 +13,3 @@ class LineBox(Input):
         super().__init__(printable(one_line(value)), **options)
         if title:
             self.border_title, self.cursor_blink = line(title), False
-
-    def on_paste(self, event: events.Paste) -> None:
-        """Runs before `Input`'s own handler, which would keep the first line only, control characters and all."""
-        event.text = printable(one_line(event.text))
