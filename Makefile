@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint smoke clean
+.PHONY: run test lint smoke bench clean
 
 run: .venv/ready
 	@$(BIN)/thales-tui $(ARGS)
@@ -23,5 +23,13 @@ lint: .venv/ready
 smoke: .venv/ready
 	scripts/smoke/run $(ARGS)
 
+bench: .venv/ready .cache/peers/ready
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.cache/peers/ready: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .cache/peers
+	.cache/peers/bin/pip install --quiet --requirement $<
+	@touch $@
+
 clean:
-	rm -rf .venv
+	rm -rf .venv .cache

@@ -28,7 +28,3 @@ def measure() -> Iterator[Row]:
                 shutil.copytree(original, project / original.relative_to(few).with_name(f"run-{number}"))
         ten, thousand = in_turns(*(partial(first_frame, [THALES], project, "6 cycles") for project in (few, many)))
         yield Row("The library listing 1,000 runs", thousand, "With 10", ten, "s", 2)
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")

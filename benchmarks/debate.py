@@ -1,4 +1,4 @@
-"""What a larger panel adds to a round when every agent takes the same time: python -m benchmarks.debate
+"""What a larger panel adds to a round when every agent takes the same time.
 
 The engine and the SDK are real. The scripted server shares their process, so its work counts against us.
 """
@@ -35,7 +35,3 @@ def measure() -> Iterator[Row]:
     with sealed() as project:
         seven, one = in_turns(lambda: one_round(project, 7), lambda: one_round(project, 1), rounds=3)
     yield Row(f"A debate round with 7 judges, at {AGENT_SECONDS} s an agent", seven, "with 1 judge", one, "s", 1.1)
-
-
-if __name__ == "__main__":
-    print(*measure(), sep="\n")

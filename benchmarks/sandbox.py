@@ -1,22 +1,20 @@
-"""What a workspace and the sandbox cost: python -m benchmarks.sandbox [FILES]
+"""What a workspace and the sandbox cost.
 
 Each figure is a median. The things compared take turns, so that a busy machine slows all alike.
 """
 
 import asyncio
-import os
 import random
 import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.support import Row, sealed
 from thales_tui import catalog
 from thales_tui.catalog.launch import Options, start_investigation
 from thales_tui.config import SandboxSettings
@@ -26,7 +24,6 @@ from thales_tui.tools.commands import RUN, Run
 from thales_tui.tools.sandbox import sandbox_problem
 from thales_tui.tools.trees import Trees
 
-COPY_GOAL, COMMAND_GOAL = 2, 50  # times cp -r; milliseconds more
 ROUNDS, COMMANDS = 5, 20
 TIMES: dict[str, list[float]] = defaultdict(list)
 
@@ -54,7 +51,7 @@ async def never_asked(*question: object) -> tuple[str, str]:
     raise AssertionError("nothing in the sandbox needs approval")
 
 
-async def measure(root: Path) -> bool:
+async def take_times(root: Path) -> None:
     folder = start_investigation(root, Options(), "Measure the sandbox")
     run, journal = catalog.load(folder)
     for turn in range(ROUNDS):
@@ -78,24 +75,15 @@ async def measure(root: Path) -> bool:
         with timed("tool"):
             await RUN.run(Run(command="true"), Context(bench, bench.base, never_asked))
 
-    ms = {name: statistics.median(times) for name, times in TIMES.items()}
-    ratio, extra = ms["workspace"] / ms["cp"], ms["sandboxed"] - ms["bare"]
-    print(f"a new workspace {ms['workspace']:.0f} ms, cp -r {ms['cp']:.0f} ms: {ratio:.2f} times (goal: {COPY_GOAL})")
-    print(f"once a run: {ms['save']:.0f} ms to save the project, {ms['prepare']:.0f} ms for its history and toolchain")
-    print(
-        f"a sandboxed command {ms['sandboxed']:.0f} ms, bare {ms['bare']:.0f} ms: +{extra:.0f} (goal: +{COMMAND_GOAL})"
-    )
-    print(f"the whole run tool, with resetting and saving the copy: {ms['tool']:.0f} ms")
-    return ratio <= COPY_GOAL and extra <= COMMAND_GOAL
 
-
-if __name__ == "__main__":
+def measure() -> Iterator[Row]:
     if problem := sandbox_problem(SandboxSettings()):
-        sys.exit(problem)
-    with tempfile.TemporaryDirectory() as scratch:
-        # Keep the user's settings and tree store out of it.
-        path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=f"{scratch}/home", PATH=path)
-        make_project(Path(scratch) / "project", int(sys.argv[1]) if sys.argv[1:] else 5_000)
-        sys.exit(not asyncio.run(measure(Path(scratch) / "project")))
+        raise SystemExit(problem)
+    with sealed() as project:
+        make_project(project, 5_000)
+        asyncio.run(take_times(project))
+    ms = {name: statistics.median(times) for name, times in TIMES.items()}
+    yield Row("A workspace for 5,000 files", ms["workspace"], "`cp -r`", ms["cp"], "ms", 2)
+    yield Row("Saving those files, once a run", ms["save"] + ms["prepare"], "`cp -r`", ms["cp"], "ms", None)
+    yield Row("What the sandbox adds to a command", ms["sandboxed"] - ms["bare"], "The goal", 50, "ms", 1)
+    yield Row("The whole `run` tool on 5,000 files", ms["tool"], "A sandboxed command", ms["sandboxed"], "ms", None)

@@ -29,6 +29,8 @@ from thales_tui.runs import inbox
 from thales_tui.runs.folder import RunFolder
 
 THALES = str(Path(sys.executable).with_name("thales-tui"))
+PEER_SCRIPTS = Path(__file__).resolve().with_name("peers")
+PEERS = PEER_SCRIPTS.parents[1] / ".cache/peers/bin"  # `make bench` installs them
 PAYLOAD = 2_048  # characters that each agent hands in
 _TEXT = " ".join(" ".join(topics.topics.values()).split())  # Python's own reference manual
 _PROSE = {"prober": "findings", "challenger": "attack_vectors", "judge": "reasoning", "critic": "overclaim_risks"}
@@ -154,7 +156,7 @@ class Terminal:
         self.process.wait()
         os.close(self._ours)
 
-    def wait_for(self, text: str, patience: float = 120) -> float:
+    def wait_for(self, text: str, patience: float = 30) -> float:
         """The time at which some text was written."""
         seen, deadline = b"", time.perf_counter() + patience
         while text.encode() not in seen:
@@ -173,9 +175,13 @@ class Terminal:
         os.write(self._ours, keys.encode())
         return time.perf_counter()
 
-    def cpu(self) -> float:
-        """Seconds of CPU so far, over all threads."""
-        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+    def cpu(self, but_the_engine: bool = False) -> float:
+        """Seconds of CPU so far. The engine's thread is the busiest after the main one."""
+        threads = sorted(
+            Path(f"/proc/{self.process.pid}/task").glob("*/schedstat"), key=lambda path: int(path.parent.name)
+        )
+        if but_the_engine:
+            threads.remove(max(threads[1:], key=lambda thread: int(thread.read_text().split()[0])))
         return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def megabytes(self) -> float:

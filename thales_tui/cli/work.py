@@ -21,7 +21,14 @@ class Kind(StrEnum):
 
 
 @app.callback(invoke_without_command=True)
-def start_screen(context: typer.Context) -> None:
+def start_screen(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    if version:
+        from importlib import metadata
+
+        shared.out(f"thales-tui {metadata.version('thales-tui')}")
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     shared.show()
