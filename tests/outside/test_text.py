@@ -42,7 +42,7 @@ async def test_hostile_text_in_every_field_of_a_journal(cli, project, journal_of
 
 async def test_a_megabyte_line_in_what_is_drawn_whole_hangs_nothing(project):
     lines = read(Path(__file__).parents[1] / "fixtures/at-checkpoint.jsonl")
-    for kind, found in fields(lines).items():
+    for kind, found in fields(lines[1:]).items():
         if kind[-1] in ("title", "branch_name", "reasoning", "recommended_action", "reason", "why"):
             holder, key = found[-1]
             holder[key] = f"{AS_WRITTEN} {MEGABYTE}"

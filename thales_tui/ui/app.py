@@ -13,6 +13,7 @@ from rich.text import Text
 from textual import events, work
 from textual.app import App, SystemCommand
 from textual.binding import Binding, InvalidBinding
+from textual.errors import NoWidget
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widgets import Input, TextArea
@@ -115,7 +116,12 @@ class ThalesApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste) and isinstance(self.focused, Input):
-            event.text = printable(one_line(event.text))  # or it keeps only the first line, control characters and all
+            # Left alone, it keeps only the first line, control characters and all.
+            event.text = printable(one_line(event.text, 20_000))
+        if isinstance(event, events.MouseDown):
+            with suppress(NoWidget):
+                if self.get_widget_at(event.x, event.y)[0].parent is None:
+                    return  # removed since it was painted, and Textual would fail to start a selection in it
         await super().on_event(event)
 
     def on_mount(self) -> None:

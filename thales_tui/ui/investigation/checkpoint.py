@@ -23,6 +23,7 @@ from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
+LONGEST_ROW = 5_000  # characters; a row is laid out whole, and the ledger has the rest
 _TIPS = {
     "approve": "Go on with the plan shown",
     "redirect": "Give a new direction, which outranks the task",
@@ -57,8 +58,8 @@ class Checkpoint(Sender):
         }
         with VerticalScroll(classes="body"):
             for label, value in rows.items():
-                if value:
-                    yield HorizontalGroup(Static(text(label, MUTED), classes="label"), Static(value, classes="value"))
+                if shown := value if len(value) <= LONGEST_ROW else value[:LONGEST_ROW] + "…":
+                    yield HorizontalGroup(Static(text(label, MUTED), classes="label"), Static(shown, classes="value"))
         if self.question:
             yield self.box("", "reply", placeholder="A reply to go with APPROVE (optional)", id="reply")
         yield Buttons({choice: choice.upper() for choice in (CHOICES if self.question else CHOICES[1:])})

@@ -52,6 +52,7 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
     ]
     steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "apply", "strike"}
+    _tabs: TabbedContent | None = None  # footers ask about keys before it is there, and while it is taken down
 
     @property
     def state(self) -> Investigation:
@@ -152,7 +153,7 @@ class InvestigationScreen(RunScreen[Investigation]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         started = bool(self.state.cycles)
-        tab, lab = self._tabs.active, self.feed.run.lab  # no query: the footer asks while the screen is taken down too
+        tab, lab = self._tabs and self._tabs.active, self.feed.run.lab
         allowed = {
             "checkpoint": not self.feed.run.ended,
             "deliver": started and not self.feed.run.ended,
