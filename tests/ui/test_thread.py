@@ -85,6 +85,8 @@ async def test_a_thread_that_was_cut_short_says_so_and_offers_its_patch_and_one_
         await user.click("#yes")
         await user.sees("The patch is applied.")
         assert "sum(ITEMS, 0)" in (project / "cart.py").read_text()
+        await user.until(lambda: "kept back" not in screen_text(user.app))
+        assert len(user.run.state.applied) == 1
         await user.press("a")
         await user.on(Form)
         await user.press("end", "tab", *"Again", "ctrl+s")
@@ -111,7 +113,7 @@ def test_a_fork_of_the_sample_writes_nothing_into_another_project(harness, proje
     before = files_of(project)
     harness.folder = fork_run(project, library.find(project, SAMPLE), Options(), cycle=4)
     run = harness.drive()
-    assert run.state.stopped.reason == "converged" and run.state.conflict
+    assert run.state.stopped.reason == "converged" and "another project" in run.state.conflict
     add_agent(harness.folder, run, "main", "Do something else")
     assert harness.drive().state.last_output == lost_cent.OFF_SCRIPT
     assert files_of(project) == before

@@ -84,6 +84,8 @@ async def test_patterns(run: Run[Thread], context: Context) -> PatternsTested:
 async def apply(run: Run[Thread], context: Context) -> Event:
     """Put the thread's changes into the project, whole or not at all."""
     patch = await asyncio.to_thread(context.bench.trees.patch, context.bench.base, context.tree)
+    if patch and run.script and run.forked:
+        return Synced(tree=context.tree, conflict="Its changes are kept back: the script is about another project.")
     try:
         if patch:
             apply_patch(context.bench.project.root, patch)

@@ -127,6 +127,12 @@ class AgentAdded(Command):
     message: str = ""
 
 
+class PatchTaken(Command):
+    """The user has applied the changes that were kept back."""
+
+    tag = "patch_taken"
+
+
 class Control(Frozen):
     """A signal from one of the three control tools."""
 

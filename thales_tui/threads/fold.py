@@ -24,6 +24,8 @@ def apply(run: Run[Thread], record: Record) -> None:
             state.pipeline = event.pipeline
         case events.AgentAdded():
             _add_agent(run, event)
+        case events.PatchTaken():
+            _sync(run, events.Synced(applied=run.lab.patch_of(WORKSPACE)))
         case events.HookStarted():
             state.hook_starts += 1
         case events.Delegated():

@@ -17,6 +17,9 @@ def admit(run: Run[Thread], command: Command) -> None:
     if isinstance(command, events.AgentAdded):
         if not (run.ended or (run.state.awaiting and run.status == "parked")):
             raise UserError("The thread has not finished. Add an agent once it has ended, or send it a note.")
+    elif isinstance(command, events.PatchTaken):
+        if not run.ended:
+            raise UserError("The thread is going on again, and applies its changes itself when it completes.")
     elif run.ended:
         raise UserError(f"The thread has ended ({run.status}). To run one more agent: thales-tui thread add")
     elif isinstance(command, Answer) and command.question is None:

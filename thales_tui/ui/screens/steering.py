@@ -105,13 +105,15 @@ class SteeringScreen(TabbedScreen, Generic[S]):
             if then:
                 then()
 
-    async def offer_patch(self, owner: str, patch: str) -> None:
+    async def offer_patch(self, owner: str, patch: str) -> bool:
         project = self.feed.folder.project
         asking = Choice(
             f"Apply the patch of {owner}?",
             [Plain(f"To {project}"), Code(patch.rstrip("\n"), "diff")],
             {"no": "No", "yes": "Apply"},
         )
-        if await self.app.push_screen_wait(asking) == "yes":
-            changed = await asyncio.to_thread(apply_patch, project, patch)
-            self.thales.tell("The patch is applied." if changed else "The project already has this patch.")
+        if await self.app.push_screen_wait(asking) != "yes":
+            return False
+        changed = await asyncio.to_thread(apply_patch, project, patch)
+        self.thales.tell("The patch is applied." if changed else "The project already has this patch.")
+        return True

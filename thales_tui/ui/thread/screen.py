@@ -13,7 +13,7 @@ from thales_tui.catalog.threads import library_of
 from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
 from thales_tui.text import plural
-from thales_tui.threads.events import AgentAdded
+from thales_tui.threads.events import AgentAdded, PatchTaken
 from thales_tui.threads.pipeline import Agent
 from thales_tui.threads.report import lifecycle
 from thales_tui.threads.state import WORKSPACE, Step, Thread
@@ -53,7 +53,7 @@ class ThreadScreen(RunScreen[Thread]):
         return self.feed.run.state
 
     def compose_body(self) -> ComposeResult:
-        self._had_ended = self.feed.run.ended
+        self._had_ended, self._held_back = self.feed.run.ended, self._holds_changes_back
         self._beside = Page(empty="Empty so far.", follow=True, id="beside", classes="pane")
         self._beside.border_title = "Artifact"
         with Horizontal(id="body"):
@@ -133,6 +133,9 @@ class ThreadScreen(RunScreen[Thread]):
         if ended and not self._had_ended:
             self.bring_up("artifact")
         self._had_ended = ended
+        if self._held_back != self._holds_changes_back:
+            self._held_back = self._holds_changes_back
+            self.refresh_bindings()
 
     @on(Rows.Selected)
     def open_step(self, selected: Rows.Selected) -> None:
@@ -150,7 +153,8 @@ class ThreadScreen(RunScreen[Thread]):
     @work(group="command")
     async def action_apply(self) -> None:
         try:
-            await self.offer_patch("this thread", self.feed.run.lab.patch_of(WORKSPACE))
+            if await self.offer_patch("this thread", self.feed.run.lab.patch_of(WORKSPACE)):
+                self.send(PatchTaken())
         except UserError as error:
             self.thales.complain(error)
 
