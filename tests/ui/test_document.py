@@ -4,7 +4,9 @@ from textual import events
 from textual.content import Content
 
 from tests.ui.host import LINKS, Host, on_screen, strips
+from thales_tui.ui.transcript import block_parts
 from thales_tui.ui.widgets.document import Code, Document, Markdown, Plain, link
+from thales_tui.ui.widgets.page import Page
 
 SIZE = (40, 8)
 LONG = Markdown("".join(f"P{n} " + "some words " * (n % 9) + "\n\n" for n in range(3000)))
@@ -32,6 +34,21 @@ async def test_parts_can_be_added_replaced_and_cleared():
         assert on_screen(document)[:3] == ["one", " x = 1", ""]
         document.clear()
         assert on_screen(document)[3] == " " * 11 + "[b]Nothing yet"
+
+
+async def test_a_page_redraws_a_change_of_style_alone():
+    page = Page()
+    async with Host(page).run_test(size=SIZE):
+        page.sync("same", [Content("one")])
+        page.sync("same", [Content.styled("one", "bold")])
+        assert style_of(page, "one").bold
+
+
+async def test_an_edit_shows_its_old_and_new_text_apart():
+    edit = {"type": "tool_use", "name": "edit", "input": {"path": "a.py", "old": "x\n" * 7, "new": "y"}}
+    document = Document(list(block_parts(edit)))
+    async with Host(document).run_test(size=(40, 12)):
+        assert on_screen(document)[:9] == ["▸ edit a.py", *["  - x"] * 6, "    (+1 line)", "  + y"]
 
 
 async def test_hostile_text_is_only_text():

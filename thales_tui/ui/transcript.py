@@ -11,12 +11,13 @@ from textual.content import Content
 from thales_tui.agents import events
 from thales_tui.agents.events import Block
 from thales_tui.runs.events import Event
-from thales_tui.text import one_line
+from thales_tui.text import one_line, plural
 from thales_tui.tools.events import Observation
 from thales_tui.ui.content import MUTED, line, text
 from thales_tui.ui.widgets.document import Markdown, Part, Plain, link
 
 GAP = Content("")
+EDIT_LINES = 6  # of each side
 
 
 class Transcript:
@@ -73,7 +74,7 @@ def _returned(event: Observation) -> Part:
         if evidence and evidence.tally
         else [first]
     )
-    more = f"  (+{len(rest)} lines)" * (len(shown) == 1 and bool(rest))
+    more = f"  (+{plural(len(rest), 'line')})" * (len(shown) == 1 and bool(rest))
     lines = Content("\n    ").join(text(one_line(each, 140), MUTED) for each in shown)
     return text("  ↳ ", MUTED) + name + lines + text(more, MUTED)
 
@@ -88,7 +89,19 @@ def block_parts(block: Block) -> Iterator[Part]:
         if name.startswith("submit_"):
             yield from _result(arguments)
         else:
-            yield text("▸ ", "$text-primary") + line(name, "bold $text-primary") + " " + line(_flat(arguments, " "))
+            about = _edit(arguments) if name == "edit" else line(_flat(arguments, " "))
+            yield text("▸ ", "$text-primary") + line(name, "bold $text-primary") + " " + about
+
+
+def _edit(arguments: dict[str, Any]) -> Content:
+    """The file, and under it the start of what goes and of what comes."""
+    shown = [line(str(arguments.get("path", "")))]
+    for side, sign, style in (("old", "-", "$text-error"), ("new", "+", "$text-success")):
+        lines = str(arguments.get(side, "")).splitlines()
+        shown += [text(f"  {sign} {each[:140]}{'…' * (len(each) > 140)}", style) for each in lines[:EDIT_LINES]]
+        if rest := lines[EDIT_LINES:]:
+            shown.append(text(f"    (+{plural(len(rest), 'line')})", MUTED))
+    return Content("\n").join(shown)
 
 
 def streamed_block(kind: str, tool: str, so_far: str) -> Block:

@@ -55,8 +55,8 @@ class InvestigationFields(Fields):
 
     def compose(self) -> ComposeResult:
         with HorizontalGroup():
-            yield self.box("criteria", "Criteria, one a line", "What an answer must show. Empty: some are proposed.")
-            yield self.box("options", "Options, one a line", "Only for a choice between named things.")
+            yield self.box("criteria", "Criteria, one a line", "What an answer must show.")
+            yield self.box("options", "Options, one a line", "Only to compare named choices.")
         with HorizontalGroup():
             yield self.box("check", "Your check", "A command that a fix must pass.")
             yield Tick("Coding task", id="coding", tooltip="Start by attacking your own diagnosis")

@@ -20,7 +20,7 @@ class Page(Document):
         if subject != self._subject:
             self._subject = subject
             return self.show(parts)
-        same = next((i for i, (a, b) in enumerate(zip(old, parts, strict=False)) if a is not b and a != b), None)
+        same = next((i for i, (a, b) in enumerate(zip(old, parts, strict=False)) if _differ(a, b)), None)
         if same is None:
             same = min(len(old), len(parts))
         elif same == len(old) - 1 and (more := _continuation(old[same], parts[same])):
@@ -29,6 +29,13 @@ class Page(Document):
         if same < max(len(old), len(parts)):
             self.replace_from(same, parts[same:])
         return None
+
+
+def _differ(old: Part, new: Part) -> bool:
+    """Two `Content`s are equal if their text is, whatever their styles."""
+    if isinstance(old, Content) and isinstance(new, Content):
+        return not old.is_same(new)
+    return old is not new and old != new
 
 
 def _continuation(old: Part, new: Part) -> str:
