@@ -65,12 +65,15 @@ class Dispatcher:
     def _file(self) -> TaskFile:
         return TaskFile(self.path)
 
+    def _folder(self, thread: str) -> RunFolder:
+        return RunFolder(self.project / HOMES["thread"] / thread)
+
     def _claimed_threads(self) -> Iterator[RunFolder]:
         """Take up what an earlier dispatch left, and free the tasks whose threads are gone."""
         for task in self._file.read():
             if task.claimed_by != STARTING and not task.claimed_by.startswith("thr_"):
                 continue
-            folder = RunFolder(self.project / HOMES["thread"] / Path(task.claimed_by).name)
+            folder = self._folder(Path(task.claimed_by).name)
             state = library.summary(folder)["state"] if folder.journal.exists() else "gone"
             if state == "parked":
                 yield folder
@@ -105,7 +108,7 @@ class Dispatcher:
                 and run.state.agenda[0] == "wait"
                 and {*awaited.tasks, *awaited.threads} <= over
             ):
-                self._drive(RunFolder(self.project / HOMES["thread"] / name))
+                self._drive(self._folder(name))
         if not self._is_held_up():
             for task in eligible(tasks, templates, now())[: max(0, self.at_once - len(self._driving))]:
                 self._start(task, task.template)

@@ -58,9 +58,14 @@ def _is_run(folder: RunFolder) -> bool:
 def summary(folder: RunFolder) -> Summary:
     """The stored summary if it is up to date, else one folded from the journal."""
     told = _stored(folder) or catalog.load(folder)[0].summary()
+    return {"id": folder.id, "path": str(folder.path), "sample": folder.is_sample} | as_it_stands(folder, told)
+
+
+def as_it_stands(folder: RunFolder, told: Summary) -> Summary:
+    """A run whose process was killed still says that it is running."""
     if told["state"] == "running" and not folder.is_live():
-        told |= {"state": "parked", "reason": INTERRUPTED}
-    return {"id": folder.id, "path": str(folder.path), "sample": folder.is_sample} | told
+        return told | {"state": "parked", "reason": INTERRUPTED}
+    return told
 
 
 def summaries(project: Path) -> list[Summary]:

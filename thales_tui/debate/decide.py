@@ -43,7 +43,7 @@ def _play(run: Run[Debate], current: Round) -> list[Step]:
         return [run.or_park(roles.writer(state, current, "A"))]
     if current.critique is None:
         return [run.or_park(roles.critic(state, current))]
-    if unwritten := [name for name in roles.WRITERS if name in current.orders[0] and name not in current.candidates]:
+    if unwritten := current.unwritten:
         return [run.or_park(roles.writer(state, current, unwritten[0]))]
     return _judges(run, current) or [Emit(_outcome(state, current))]
 

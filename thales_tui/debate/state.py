@@ -29,6 +29,12 @@ class Round:
         return f"{self.number or 'final'}.{role}" + ("" if seat is None else f".{seat + 1}")
 
     @property
+    def unwritten(self) -> list[Name]:
+        """The candidates still to come, in the order of their writing."""
+        names: tuple[Name, ...] = ("A", "B", "AB")
+        return [name for name in names if name in self.orders[0] and name not in self.candidates]
+
+    @property
     def rankings(self) -> dict[int, list[Name]]:
         """Each ballot with its labels decoded."""
         return {

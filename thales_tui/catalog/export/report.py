@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from thales_tui import catalog
-from thales_tui.engine.run import SCRIPTED, Run
-from thales_tui.runs.folder import INTERRUPTED, RunFolder
+from thales_tui.catalog.library import as_it_stands
+from thales_tui.engine.run import Run
+from thales_tui.runs.folder import RunFolder
 from thales_tui.tools.base import shortened
 from thales_tui.tools.events import Evidence
 from thales_tui.tools.evidence import EVIDENCE_ID
@@ -64,16 +65,14 @@ def _line(item: Any) -> str:
 
 def report_of(folder: RunFolder, full: bool) -> Report:
     run, journal = catalog.load(folder)
-    summary, lab, cited = run.summary(), run.lab, set(EVIDENCE_ID.findall(run.result))
-    if run.status == "running" and not folder.is_live():
-        summary |= {"state": "parked", "reason": INTERRUPTED}
+    summary, lab, cited = as_it_stands(folder, run.summary()), run.lab, set(EVIDENCE_ID.findall(run.result))
     exhibits = []
     for name, evidence in lab.evidence.items():
         if full or name in cited:
             text = lab.text_of(journal, name)
             exhibits.append(Exhibit(evidence, text if full else shortened(text, EXCERPT), lab.struck.get(name, "")))
     files = {name: "".join(pieces) for name, pieces in run.files(0).items() if pieces is not None} if full else {}
-    notices = [_standing(run, summary), SCRIPTED * bool(run.script), FULL * full]
+    notices = [_standing(run, summary), run.script_notice, FULL * full]
     in_order = dict(sorted(files.items(), key=lambda file: ("/" in file[0], file[0])))
     return Report(folder.id, run, summary, list(filter(None, notices)), exhibits, in_order)
 
