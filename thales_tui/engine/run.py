@@ -111,6 +111,11 @@ class Run(Generic[S]):
         return self.status not in ("running", "parked")
 
     @property
+    def script_notice(self) -> str:
+        notice = SCRIPTED.replace("their commands really ran, and ", "") if self.protocol.name == "debate" else SCRIPTED
+        return notice * bool(self.script)
+
+    @property
     def in_flight(self) -> list[str]:
         """The calls under way, apart from those on the side."""
         return [key for key in self.calls.running if not self.calls.by_key[key].start.aside]

@@ -63,11 +63,8 @@ class Banner(Static):
         if run.ended:
             mark = "✓" if run.status == "completed" else "■"
             return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", ""
-        return (
-            ("scripted", "The agents' words are scripted. The commands and their figures are real.", "")
-            if run.script
-            else ("", "", "")
-        )
+        real = " The commands and their figures are real." * (run.protocol.name != "debate")
+        return ("scripted", f"The agents' words are scripted.{real}", "") if run.script else ("", "", "")
 
     def on_click(self) -> None:
         self.post_message(self.Pressed())
