@@ -18,7 +18,9 @@ SAMPLE = "sample-flaky-test"
 
 def fingerprint(folder):
     files = sorted(path for path in folder.path.rglob("*"))
-    return [(path, path.stat().st_mtime_ns, path.is_file() and hashlib.sha256(path.read_bytes()).digest()) for path in files]
+    return [
+        (path, path.stat().st_mtime_ns, path.is_file() and hashlib.sha256(path.read_bytes()).digest()) for path in files
+    ]
 
 
 def listed(user):
@@ -81,7 +83,9 @@ async def test_replay_shows_nothing_from_later_and_forks_where_it_stands(project
             await user.press(tab)
             await user.until(lambda: "cycle 1 ·" in screen_text(user.app))
             shown = screen_text(user.app)
-            assert not any(later in shown for later in ("It is the warehouse", "placebo", "min(stocked", "converg", "Cycle 2 —"))
+            assert not any(
+                later in shown for later in ("It is the warehouse", "placebo", "min(stocked", "converg", "Cycle 2 —")
+            )
         await user.press("greater_than_sign", "greater_than_sign", "full_stop")
         await user.sees("Thales Checkpoint — Cycle 3")
         await user.press("f")

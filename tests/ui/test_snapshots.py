@@ -73,4 +73,6 @@ def test_replay(snap_compare, project, size):
 @pytest.mark.parametrize("theme", ["thales-light", "thales-contrast", "no-color"])
 def test_theme(snap_compare, project, monkeypatch, theme):
     monkeypatch.setenv(*(("NO_COLOR", "1") if theme == "no-color" else ("THALES_THEME", theme)))
-    assert snap_compare(on_sample(project), terminal_size=WIDE, run_before=after(["It is the warehouse"], "6", ["min(stocked"]))
+    assert snap_compare(
+        on_sample(project), terminal_size=WIDE, run_before=after(["It is the warehouse"], "6", ["min(stocked"])
+    )

@@ -23,13 +23,13 @@ class Fork(Dialog[int]):
     def __init__(self, folder: RunFolder, told: Summary) -> None:
         super().__init__(f"Fork {folder.id}")
         self._last = told.get("cycle", 0)
+        self._unit = {"debate": "round", "thread": "step"}.get(told.get("protocol", ""), "cycle")
 
     def compose_body(self) -> ComposeResult:
-        about = (
-            "The copy shares the history so far at no cost, and waits for you. A checkpoint there can be answered anew."
-        )
+        about = "The copy shares the history so far at no cost, and waits for you."
+        about += " A checkpoint there can be answered anew." * (self._unit == "cycle")
         yield Static(text(about), classes="about")
-        yield LineBox(f"The last cycle to share, 0 to {self._last}", str(self._last), classes="pane")
+        yield LineBox(f"The last {self._unit} to share, 0 to {self._last}", str(self._last), classes="pane")
         yield Buttons({"fork": "Fork"})
 
     @on(Button.Pressed)
@@ -38,7 +38,7 @@ class Fork(Dialog[int]):
         if (typed := self.query_one(Input).value).isdecimal() and len(typed) < 10:
             self.dismiss(int(typed))
         else:
-            self.complain("Give a cycle's number.")
+            self.complain(f"Give a {self._unit}'s number.")
 
 
 class Export(Dialog[Path]):

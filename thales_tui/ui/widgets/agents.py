@@ -67,7 +67,7 @@ class AgentPane(Page):
             facts = dotted(
                 clock(((now if status == "running" else call.latest) - call.began).total_seconds()),
                 plural(call.tools_used, "tool") if call.tools_used else None,
-                f"${call.usd:.2f}" if call.usd else None,
+                f"${call.usd:.2f}" if call.usd and not self._feed.run.script else None,
             )
         if (title, facts) != self._labels:
             self.border_title, self.border_subtitle = self._labels = title, facts
