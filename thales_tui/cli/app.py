@@ -1,6 +1,7 @@
 """The Typer application, and the arguments and options that its commands share."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -30,7 +31,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, a unique prefix of one, a folder, or last.")]
+
+def _run_names() -> list[str]:
+    """For the shell to complete. It inserts a name unquoted, and a stranger may have named the folder."""
+    ids = [folder.id for folder in (*library.folders(Path.cwd()), *library.samples())]
+    return ["last", *(name for name in ids if re.fullmatch(r"\w[\w.-]*", name))]
+
+
+RunName = Annotated[
+    str,
+    typer.Argument(metavar="RUN", help="An id, a unique prefix of one, a folder, or last.", autocompletion=_run_names),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Headless = Annotated[bool, typer.Option("--headless", help="No screen: progress on stderr, the result on stdout.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Headless: stay up for an answer instead of parking.")]
