@@ -90,7 +90,11 @@ def _list(running: bool, newest_only: bool) -> None:
         totals = f"{told.get('cycle', 0):>3} steps  ${told['cost_usd']:.4f}"
         rows.append(f"{told['id']}  {state:<9}  {totals}  {one_line(told['title'], 60)}")
         rows += [f"agents: {', '.join(told.get('agents', []))}; active: {told.get('active_agent')}"] * newest_only
-    out("\n".join(rows) or "No thread here. See what you can start with: thales-tui thread templates")
+    if running:
+        none = "No thread is running. See the others with: thales-tui thread list"
+    else:
+        none = "No thread here. See what you can start with: thales-tui thread templates"
+    out("\n".join(rows) or none)
 
 
 def _describe(known: "Library", kind: str) -> None:
