@@ -25,5 +25,6 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.globals.clear()  # no prompt uses them, and each render would copy them
     environment.filters |= {"quoted": quoted, "fenced": fenced, "one_line": one_line, "shortened": shortened}
     return environment

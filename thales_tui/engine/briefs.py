@@ -17,7 +17,7 @@ class BriefWriter:
         self._recorder = recorder
         self._last_sent: dict[str, Sequence[str]] = {}  # by chain, so that only its new blocks are hashed
         self._finished: dict[str, Conversation] = {}
-        self._instructions: dict[str, str] = {}  # by role, the hash of its first, which later ones repeat
+        self._patterns: dict[tuple[str, int], str] = {}  # by role and place, a block that later ones mostly repeat
         self._cached: dict[str, int] = {}  # by chain, its length before it last grew
 
     def start(self, call: AgentCall, brief: Brief, tools: str) -> Conversation:
@@ -27,6 +27,12 @@ class BriefWriter:
         def store(text: str, source: str = "") -> str:
             if (digest := hash_of(text)) not in calls.texts:
                 new[digest] = stored(self._recorder.journal, calls, text, source)
+            return digest
+
+        def store_own(text: str, from_end: int) -> str:
+            digest = store(text, self._patterns.get((call.role, from_end), ""))
+            if digest in new and not new[digest].against:
+                self._patterns[call.role, from_end] = digest
             return digest
 
         kept = self._kept(brief, calls.chain(brief.chain))
@@ -45,7 +51,7 @@ class BriefWriter:
             kept=kept,
             added=[store(text, brief.source_of(text)) for text in brief.shared[kept:]],
             cached=cached,
-            own=[*map(store, brief.own[:-1]), store(brief.own[-1], self._instructions.get(call.role, ""))],
+            own=[store_own(text, len(brief.own) - index) for index, text in enumerate(brief.own)],
             continues=call.continues,
             tree=self._recorder.run.lab.kept.get(call.workspace or "", ""),
             keep_as=call.keep_as,
@@ -53,7 +59,6 @@ class BriefWriter:
         )
         self._recorder.record(*new.values(), started, sync=False)
         self._last_sent[brief.chain] = brief.shared
-        self._instructions.setdefault(call.role, started.own[-1])
         if talk := self._finished.pop(call.continues or "", None):
             talk.carry_on(brief.own)
             return talk

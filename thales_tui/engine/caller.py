@@ -74,7 +74,7 @@ class Caller:
             self._notice_limits(call, model)
             talk = self._open(call, model, afresh)
             await asyncio.sleep(0)  # lets the agents that start with this one share its sync
-            self._recorder.sync()
+            self._recorder.write_files()  # no agent starts before its plan is on disk
             try:
                 await Agent(call, talk, model, self._settings.max_turns * call.turns, self._service, self).work()
                 return self._briefs.keep(call, talk)

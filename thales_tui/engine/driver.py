@@ -65,7 +65,6 @@ class Engine:
     async def _advance(self) -> bool:
         """Bring what is under way into line with what the protocol wants. False once there is no more."""
         run = self.run
-        self._recorder.write_files()  # so that a gate never opens on a verdict that is not on disk
         while True:
             for key in [key for key, task in self._tasks.items() if task.done()]:
                 self._tasks.pop(key).result()
@@ -81,12 +80,15 @@ class Engine:
             emit = next((step for step in steps if isinstance(step, Emit)), None)
             if emit is None or not self._may_emit(emit):
                 break
+            if emit.after_files:
+                self._recorder.write_files()
             self._recorder.record(emit.event, sync=False)
-        self._recorder.write_files()  # and no agent starts before its plan is
-        for key, call in calls.items():
-            if key not in self._tasks and self._may_start(call):
-                self._tasks[key] = asyncio.create_task(self._perform(call))
-                self._tasks[key].add_done_callback(lambda task: self._changed.set())
+        starting = [call for key, call in calls.items() if key not in self._tasks and self._may_start(call)]
+        for call in starting:
+            self._tasks[call.key] = asyncio.create_task(self._perform(call))
+            self._tasks[call.key].add_done_callback(lambda task: self._changed.set())
+        if not any(isinstance(call, AgentCall) for call in starting):  # or the call does it, before it sends
+            self._recorder.write_files()
         if self._is_only_asking():
             await self._stop(*self._tasks)
         if self._tasks:

@@ -13,6 +13,7 @@ class Emit:
     """Journal an event, then decide again: a plan, a gate's result, a question, `Parked`, `Ended`."""
 
     event: Event
+    after_files: bool = False  # it rests on something that must first be in the run's files
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from thales_tui.agents.events import CallFinished, TextStored
 from thales_tui.engine.calls import Calls
 from thales_tui.runs.journal import Damaged, Journal
 
-WORTH_DEFLATING = 400  # characters
+WORTH_DEFLATING = 160  # characters
 MAX_BYTES = 50_000_000  # that one text may inflate to
 
 
@@ -45,6 +45,11 @@ def restored(journal: Journal, calls: Calls, digest: str) -> str:
 def _dictionary(journal: Journal, calls: Calls, source: str) -> bytes:
     """These bytes are part of the format. A text that is deflated is never a dictionary itself."""
     offset = calls.texts[source] if source in calls.texts else calls.by_key[source].offsets[-1]
+    return _dictionary_at(journal, offset)
+
+
+@lru_cache(maxsize=32)
+def _dictionary_at(journal: Journal, offset: int) -> bytes:
     event = next(journal.read_at([offset])).event
     if isinstance(event, CallFinished):
         return to_json(event.result)

@@ -96,7 +96,8 @@ def _close(run: Run[Investigation], cycle: Cycle) -> Step:
     elif cycle.number % CHECKPOINT_EVERY == 0 and not converged:
         reason = f"every {CHECKPOINT_EVERY}th cycle"
     phase = gates.phase_after_verdict(state)
-    return Emit(CycleClosed(phase=phase, unmet=gates.unmet(state), converged=converged, checkpoint=reason))
+    closed = CycleClosed(phase=phase, unmet=gates.unmet(state), converged=converged, checkpoint=reason)
+    return Emit(closed, after_files=True)  # no gate opens on a verdict that is not on disk
 
 
 def _end(run: Run[Investigation]) -> Step:

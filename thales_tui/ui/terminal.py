@@ -34,7 +34,7 @@ class _Forgiving:
 class Terminal(LinuxDriver):
     def start_application_mode(self) -> None:
         self._file = _Forgiving(self._file)  # type: ignore[assignment]
-        super().start_application_mode()
+        super().start_application_mode()  # type: ignore[no-untyped-call]
 
 
 def is_gone() -> bool:
