@@ -69,7 +69,7 @@ def cycle_lines(run: Run[Investigation], cycle: Cycle, width: int) -> list[Conte
             facts.append(text(f"⚑ {answer.choice.upper() if answer else 'checkpoint'}", "$text-accent"))
     usd = sum(call.usd for spawn in cycle.spawns if (call := run.calls.by_key.get(spawn.key)))
     left = text(f"{cycle.number:>2} ", MUTED) + _mark(cycle) + " " + dotted(*facts)
-    return [spread(left, text(f"${usd:.2f}" if usd else "", MUTED), width)]
+    return [spread(left, text(f"${usd:.2f}" if usd and not run.script else "", MUTED), width)]
 
 
 def _spawn(run: Run[Investigation], cycle: Cycle, spawn: Spawn) -> Content:

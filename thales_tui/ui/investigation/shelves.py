@@ -147,10 +147,10 @@ class Shelves:
             waiting = Plain(f"✗ {asked.failure}." if asked.failure else "◐ Being answered…", MUTED)
             answer = Markdown(asked.answer) if asked.answer else waiting
             parts += [GAP, text("You asked", "bold $text-primary"), Plain(asked.question, "bold"), GAP, answer]
-        asked_more = len(state.follow_ups) > self._follow_ups
-        self._follow_ups = len(state.follow_ups)
+        said = sum(1 + bool(asked.answer) for asked in state.follow_ups.values())  # an answer needs room too
+        said_more, self._follow_ups = said > self._follow_ups, said
         page.sync(name, parts)
-        if asked_more:
+        if said_more:
             page.scroll_to_part(len(parts) - 4)
 
     _follow_ups = 1 << 30  # so that questions asked before the screen opened do not scroll it

@@ -42,8 +42,6 @@ class RunScreen(SteeringScreen[S]):
         Binding("space", "pause", "Pause", tooltip="Park the run; again to stop its agents now", id="run.pause"),
         Binding("space", "resume", "Resume", tooltip="Go on with the run", id="run.resume"),
         Binding("space", "play", "Play/pause", tooltip="Start or stop the replay", id="replay.play"),
-        Binding("comma", "step_event(-1)", "Event back", tooltip="One event back", group=_EVENTS, id="replay.back"),
-        Binding("full_stop", "step_event(1)", "Event on", tooltip="One event on", group=_EVENTS, id="replay.on"),
         Binding(
             "less_than_sign",
             "step_cycle(-1)",
@@ -60,11 +58,13 @@ class RunScreen(SteeringScreen[S]):
             group=_CYCLES,
             id="replay.cycle_on",
         ),
+        Binding("f", "fork", "Fork here", tooltip="Start a new run from this moment", id="replay.fork"),
+        Binding("comma", "step_event(-1)", "Event back", tooltip="One event back", group=_EVENTS, id="replay.back"),
+        Binding("full_stop", "step_event(1)", "Event on", tooltip="One event on", group=_EVENTS, id="replay.on"),
         Binding("minus", "speed(-1)", "Slower", tooltip="Play more slowly", group=_SPEED, id="replay.slower"),
         Binding("plus,equals_sign", "speed(1)", "Faster", tooltip="Play faster", group=_SPEED, id="replay.faster"),
         Binding("left_curly_bracket", "go_to(0)", "Start", tooltip="Go to the start", show=False, id="replay.start"),
         Binding("right_curly_bracket", "go_to(1)", "End", tooltip="Go to the end", show=False, id="replay.end"),
-        Binding("f", "fork", "Fork here", tooltip="Start a new run from this moment", id="replay.fork"),
         Binding("C", "read_question", "Checkpoint", tooltip="Read what was asked", show=False, id="replay.question"),
         Binding("r", "replay", "Replay", tooltip="Play this run back", id="run.replay"),
         Binding(

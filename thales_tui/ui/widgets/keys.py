@@ -27,14 +27,16 @@ class Keys(Bar):
         for _, binding, enabled, _ in self.screen.active_bindings.values():
             if binding.show and enabled:
                 shown.setdefault(binding.action, binding)
-        items = []
+        items: list[Content] = []
+        droppable = []
         for _, together in groupby(shown.values(), lambda binding: binding.group or binding.action):
             bindings = list(together)
             label = bindings[0].group.description if bindings[0].group else bindings[0].description
             keys = [_pressing(text(self.app.get_key_display(each), "bold $text-accent"), each.key) for each in bindings]
+            droppable += [len(items)] * (bindings[0].key != "escape")  # the way back always shows
             items.append(Content("").join(keys) + _pressing(text(f" {label}"), bindings[-1].key))
-        while len(items) > ALWAYS_SHOWN and sum(item.cell_length + 2 for item in items) - 2 > width:
-            del items[-ALWAYS_SHOWN - 1]
+        while len(droppable) > ALWAYS_SHOWN and sum(item.cell_length + 2 for item in items) - 2 > width:
+            del items[droppable.pop(-ALWAYS_SHOWN - 1)]
         keys_line, palette = Content("  ").join(items), text("^p", "bold $text-accent") + text(" palette", MUTED)
         fits = keys_line.cell_length + palette.cell_length + 2 <= width
         return spread(keys_line, _pressing(palette, "ctrl+p"), width) if fits else keys_line

@@ -61,8 +61,9 @@ class Banner(Static):
         if run.status == "completed" and run.protocol.describe(run).get("cut_short"):
             return "parked", f"■ {run.reason}", ""
         if run.ended:
+            keys = "e: export" + " · N: build on it" * bool(run.result and len(run.reason) < 36)  # one line at 80
             mark = "✓" if run.status == "completed" else "■"
-            return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", ""
+            return run.status, f"{mark} {run.status.capitalize()}. {run.reason}", keys
         real = " The commands and their figures are real." * (run.protocol.name != "debate")
         return ("scripted", f"The agents' words are scripted.{real}", "") if run.script else ("", "", "")
 
