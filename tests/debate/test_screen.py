@@ -24,6 +24,17 @@ async def test_from_the_form_to_the_result(harness):
         await user.sees("rewritten text 2")
 
 
+async def test_eval_checkpoints_are_among_the_reports(harness):
+    harness.script = debate()
+    setup = Setup(task=TASK, convergence=2, evals_interval=1)
+    async with using(harness.project, drive=harness.options(), form=setup) as user:
+        await user.sees("Temperature")
+        await user.press("ctrl+s")
+        await user.sees("CONVERGED, after 2 rounds")
+        user.app.screen.open_tab("files", "checkpoints")
+        await user.sees("Eval Checkpoint (rounds 1-1)")
+
+
 async def test_a_replay_keeps_ballots_blind_until_the_panel_has_ruled(project):
     async with using(project, opening=library.find(project, SAMPLE), replay=True) as user:
         await after(*TO_ROUND_2_VERDICT, "4", ["B wins with 2 of 3 votes"], ["X = "])(user.pilot)

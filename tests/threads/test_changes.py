@@ -1,6 +1,8 @@
 import pytest
 
 from tests.threads.stage import abort, rule, write
+from thales_tui import catalog
+from thales_tui.catalog import library
 from thales_tui.catalog.threads import add_agent
 from thales_tui.scripted import Call
 from thales_tui.tools import bench
@@ -25,6 +27,7 @@ def test_after_any_other_end_the_patch_is_kept_and_offered(stage, cli, project, 
     assert not (project / "notes.txt").exists()
     assert cli("apply", "last", "--yes").status == 0
     assert (project / "notes.txt").read_text() == "new\n"
+    assert not catalog.load(library.find(project, "last"))[0].lab.patch_of("thread")
 
 
 def test_a_conflict_changes_nothing(stage, harness, project):

@@ -148,6 +148,14 @@ async def test_evidence_is_linked_struck_and_its_patch_applied(project):
     assert "return min(stocked" in (project / "stock.py").read_text()
 
 
+async def test_the_set_up_can_be_checked_from_the_library(project):
+    async with using(project) as user:
+        await user.sees("No runs here yet")
+        await user.press("H")
+        await user.sees("The set-up")
+        await user.sees("ANTHROPIC_API_KEY")
+
+
 async def test_keys_can_be_rebound_and_a_bad_theme_is_named_and_skipped(project, home):
     settings = home / ".config/thales-tui"
     (settings / "themes").mkdir(parents=True)

@@ -64,13 +64,18 @@ def apply(
     yes: Yes = False,
 ) -> None:
     """Show a run's patch, and apply it to the project: whole, or not at all."""
+    from thales_tui.catalog import launch
     from thales_tui.catalog.evidence import chosen_patch
+    from thales_tui.threads.events import PatchTaken
     from thales_tui.tools.patches import apply_patch
 
     folder = shared.find(name)
-    owner, patch = chosen_patch(catalog.load(folder)[0], branch)
+    run = catalog.load(folder)[0]
+    owner, patch = chosen_patch(run, branch)
     out(patch.rstrip("\n"))
     if not yes and shared.has_terminal() and not typer.confirm(f"Apply it to {folder.project}?", err=True):
         sys.exit(FAILED)
     changed = apply_patch(folder.project, patch)
+    if run.protocol.name == "thread" and run.ended and not folder.is_sample:
+        launch.send(folder, PatchTaken())
     say(f"Applied the patch of {owner} to {folder.project}." if changed else "The project already has this patch.")

@@ -15,7 +15,7 @@ from thales_tui.cli.app import FAILED, PARKED, out, say
 from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import QuestionOpened
 from thales_tui.engine.notify import notify
-from thales_tui.engine.run import Run
+from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Record
 from thales_tui.runs.folder import Busy, RunFolder, Unwritable
@@ -58,7 +58,7 @@ def _follow(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, n
                     say(_asking(folder, record.event))
 
         say(f"{'Started' if new else 'Resuming'} {folder.id} in {folder.path}")
-        for notice in [*run.notices * new, *[run.script_notice] * bool(run.script)]:
+        for notice in [*run.notices * new, *[SCRIPTED] * bool(run.script)]:
             say(f"Note: {notice}")
         for line in folder.journal.read_bytes().splitlines() if as_json and new else ():
             _print_event(line)

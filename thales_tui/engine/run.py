@@ -24,7 +24,7 @@ from thales_tui.tools import events as tool_events
 from thales_tui.tools.lab import Lab
 
 S = TypeVar("S")
-SCRIPTED = "The agents' words are scripted, and model-written; their commands really ran, and nothing was billed."
+SCRIPTED = "The agents' words are scripted, and model-written. Any command shown really ran, and nothing was billed."
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,6 @@ class Run(Generic[S]):
     @property
     def ended(self) -> bool:
         return self.status not in ("running", "parked")
-
-    @property
-    def script_notice(self) -> str:
-        notice = SCRIPTED.replace("their commands really ran, and ", "") if self.protocol.name == "debate" else SCRIPTED
-        return notice * bool(self.script)
 
     @property
     def in_flight(self) -> list[str]:

@@ -42,6 +42,15 @@ class Record:
         return f'{{"seq":{self.seq},"time":"{time}","type":"{event.tag}","data":'.encode() + data + b"}\n"
 
 
+@dataclass(frozen=True)
+class Reading:
+    """What stands in for the journal of a run that another tool wrote."""
+
+    title: str
+    events: list[tuple[datetime, Event]]
+    started: bool = True
+
+
 class Vocabulary:
     """The events that one kind of journal may hold: all those defined in some modules."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from thales_tui import catalog
 from thales_tui.catalog.library import as_it_stands
-from thales_tui.engine.run import Run
+from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.runs.folder import RunFolder
 from thales_tui.tools.base import shortened
 from thales_tui.tools.events import Evidence
@@ -72,7 +72,7 @@ def report_of(folder: RunFolder, full: bool) -> Report:
             text = lab.text_of(journal, name)
             exhibits.append(Exhibit(evidence, text if full else shortened(text, EXCERPT), lab.struck.get(name, "")))
     files = {name: "".join(pieces) for name, pieces in run.files(0).items() if pieces is not None} if full else {}
-    notices = [_standing(run, summary), run.script_notice, FULL * full]
+    notices = [_standing(run, summary), SCRIPTED * bool(run.script), FULL * full]
     in_order = dict(sorted(files.items(), key=lambda file: ("/" in file[0], file[0])))
     return Report(folder.id, run, summary, list(filter(None, notices)), exhibits, in_order)
 

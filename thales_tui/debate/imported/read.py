@@ -5,7 +5,6 @@ import io
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -13,17 +12,10 @@ from thales_tui.debate.events import ReportImported, RowImported
 from thales_tui.debate.reports import TSV
 from thales_tui.engine.events import Ended
 from thales_tui.errors import UserError
-from thales_tui.runs.events import Event
+from thales_tui.runs.events import Event, Reading
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 10_000
-
-
-@dataclass(frozen=True)
-class Reading:
-    title: str
-    events: list[tuple[datetime, Event]]
-    started: bool = True
 
 
 def read_ledger(folder: Path) -> Reading:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -19,20 +18,13 @@ from thales_tui.investigation.imported.tree import Tree, read_tree
 from thales_tui.investigation.imported.verdicts import VerdictFile, read_verdicts, verdicts_named
 from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK
 from thales_tui.investigation.ledger.files import HISTORY, NOTES
-from thales_tui.runs.events import Event
+from thales_tui.runs.events import Event, Reading
 from thales_tui.text import fenced, one_line
 
 MAX_CYCLES = 10_000
 MAX_WARNINGS = 50
 NO_TASK = "The task was not recorded. Go on with what the ledger is about."
 NO_CRITERIA = "The task, as it is stated, is answered"
-
-
-@dataclass(frozen=True)
-class Reading:
-    title: str
-    started: bool
-    events: list[tuple[datetime, Event]]
 
 
 def read_ledger(folder: Path) -> Reading:
@@ -74,7 +66,7 @@ def read_ledger(folder: Path) -> Reading:
     if len(warnings) > MAX_WARNINGS:
         warnings[MAX_WARNINGS:] = [f"There are {len(warnings) - MAX_WARNINGS:,} more warnings about this ledger."]
     events += [(events[-1][0], Noticed(text=one_line(text, 300))) for text in warnings]
-    return Reading(one_line(task.task, 200), started, events)
+    return Reading(one_line(task.task, 200), events, started)
 
 
 def _task_set(task: TaskFile, entries: dict[int, Entry], started: bool, warnings: list[str]) -> TaskSet:

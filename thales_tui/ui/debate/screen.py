@@ -120,8 +120,8 @@ class DebateScreen(RunScreen[Debate]):
         page.sync(current.number, parts)
 
     def _files(self) -> dict[str, list[str]]:
-        files = self.feed.run.files(0).items()
-        return {name.removeprefix("imported/"): list(pieces) for name, pieces in files if pieces}
+        files = {**self.feed.run.files(0), "checkpoints": [f"{each}\n" for each in self.state.checkpoints]}
+        return {name.removeprefix("imported/"): list(pieces) for name, pieces in files.items() if pieces}
 
     def _summary(self) -> str | None:
         return next((name for name in ("summary.md", "overview.md", "lineage.md") if name in self._files()), None)
@@ -150,8 +150,7 @@ class DebateScreen(RunScreen[Debate]):
     def _phase(self, current: Round) -> Content:
         if self.feed.run.status != "running":
             return text("‖ unfinished", MUTED)
-        unwritten = [name for name in WRITERS if name in current.orders[0] and name not in current.candidates]
-        if not unwritten:
+        if not (unwritten := current.unwritten):
             doing = f"{'judging' if current.number else FINAL}, {len(current.ballots)} of {len(current.orders)} in"
         else:
             doing = f"writing {unwritten[0]}" if current.critique or unwritten[0] == "A" else "critique"

@@ -29,6 +29,7 @@ REFRESH_SECONDS = 3
 PREVIEW_CHARACTERS = 60_000
 _PREVIEWED = ("delivery.md", "summary.md", "artifact.md", "task.md", "overview.md")  # the first that a run has
 _MARKS = {"running": "◐", "parked": "‖", "completed": "✓", "aborted": "■", "failed": "✗", "cancelled": "■"}
+_LEVELS = {"ok": "$text-success", "note": "$text-warning", "problem": "bold $text-error"}
 _UNITS = {"debate": "round", "thread": "step"}
 
 
@@ -49,6 +50,7 @@ class Library(ThalesScreen):
         Binding("e", "export", "Export", tooltip="Save this run as HTML, Markdown or JSON", id="library.export"),
         Binding("slash", "search", "Search", tooltip="Search every run's text", id="library.search"),
         Binding("D", "app.demo", "Demo", tooltip="Watch a scripted run; no key needed", show=False, id="library.demo"),
+        Binding("H", "doctor", "Doctor", tooltip="Check the set-up", show=False, id="library.doctor"),
         Binding("escape", "end_search", "End the search", show=False, id="library.end_search"),
         Binding("down", "to_list", "To the list", show=False),
     ]
@@ -174,6 +176,16 @@ class Library(ThalesScreen):
 
     def action_export(self) -> None:
         self.thales.export(self._folder)
+
+    @work(group="doctor", exclusive=True)
+    async def action_doctor(self) -> None:
+        from thales_tui.catalog.doctor import examine
+        from thales_tui.catalog.launch import Options
+        from thales_tui.ui.modals.reader import Reader
+
+        findings = await asyncio.to_thread(list, examine(self.thales.project, Options()))
+        parts = [text(f"{each.level:<9}{each.topic:<10}", _LEVELS[each.level]) + line(each.text) for each in findings]
+        self.app.push_screen(Reader("The set-up", parts))
 
     def action_search(self) -> None:
         self._search.display = True

@@ -1,6 +1,7 @@
 """A screen with a large tabbed pane, which can be searched and maximized."""
 
 from textual import events, on
+from textual.binding import Binding
 from textual.widgets import Input, TabbedContent
 
 from thales_tui.ui.screens.base import ThalesScreen
@@ -13,6 +14,7 @@ ROOMY = (100, 28)  # below this, the lists at the side move into a tab of their 
 
 
 class TabbedScreen(ThalesScreen):
+    BINDINGS = [Binding("up", "find_previous", "Previous match", show=False, id="run.previous_match")]
     _searched: Document | None = None
 
     @property
@@ -90,6 +92,10 @@ class TabbedScreen(ThalesScreen):
     def _find_next(self) -> None:
         if self._searched:
             self._searched.find_next()
+
+    def action_find_previous(self) -> None:
+        if self._searched and self.query_one("#search").has_focus:
+            self._searched.find_previous()
 
     def action_back(self) -> None:
         search = self.query_one("#search", Input)
