@@ -121,7 +121,8 @@ def keys_and_memory(project: Path) -> Iterator[Row]:
             live[cycles] = terminal.megabytes()
         with Terminal([THALES, "replay", folder.id], project) as terminal:
             terminal.wait_for("Play/pause")
-            after_key(terminal, "}", f"cycle {cycles + 1}")
+            terminal.press("}")
+            terminal.watch(3)
             replayed[cycles] = terminal.megabytes()
     yield Row("Memory, live, after 150 cycles", live[151], "After 15", live[16], "MiB", 1.5)
     yield Row("Memory in replay, 150 cycles", replayed[151], "15 cycles", replayed[16], "MiB", 1.5)

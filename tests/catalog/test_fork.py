@@ -30,15 +30,26 @@ def test_a_checkpoint_is_answered_differently_and_the_shared_history_costs_nothi
 def test_a_fork_gets_the_workspaces_as_they_were(harness):
     def prober(request):
         if request.turn == 0 and "taking branch-1" in request.instructions:
-            return Reply(Call("read", {"path": "notes.txt"}), Call("write", {"path": "notes.txt", "content": f"cycle {cycle_of(request)}"}))
+            return Reply(
+                Call("read", {"path": "notes.txt"}),
+                Call("write", {"path": "notes.txt", "content": f"cycle {cycle_of(request)}"}),
+            )
         return None
 
     harness.script = story(prober=prober)
     assert "+cycle 5" in harness.drive().lab.patch_of("branch-1")
-    harness.folder, asked = fork_run(harness.project, harness.folder, launch.Options(), cycle=2), len(harness.server.requests)
+    harness.folder, asked = (
+        fork_run(harness.project, harness.folder, launch.Options(), cycle=2),
+        len(harness.server.requests),
+    )
     assert "+cycle 2" in harness.read("patches/branch-1.patch")
     harness.drive()
-    reads = [result.text for request in harness.server.requests[asked:] for result in request.results if result.name == "read"]
+    reads = [
+        result.text
+        for request in harness.server.requests[asked:]
+        for result in request.results
+        if result.name == "read"
+    ]
     assert reads[0].endswith("cycle 2")
 
 
