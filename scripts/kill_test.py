@@ -15,6 +15,8 @@ from pathlib import Path
 
 from thales_tui.catalog import library
 from thales_tui.scripted import ScriptedServer
+from thales_tui.tools import commands
+from thales_tui.tools.bench import Bench
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
@@ -32,7 +34,20 @@ def kill_checks(stage: Path, count: int) -> Iterator[tuple[str, list[Check]]]:
             yield protocol, [partial(kills.check_kill, whole, projects[seed], server, seed) for seed in seeds]
 
 
+def measure_each_tree_once() -> None:
+    """Or each cut of the flaky-test sample would repeat a hundred test runs."""
+    real, known = commands.trials, {}
+
+    async def trials(bench: Bench, command: str, runs: int, trees: list[str]) -> object:
+        if (key := (command, runs, *trees)) not in known:
+            known[key] = await real(bench, command, runs, trees)
+        return known[key]
+
+    commands.trials = trials
+
+
 def cut_checks(stage: Path, names: list[str], every: int) -> Iterator[tuple[str, list[Check]]]:
+    measure_each_tree_once()
     for sample in library.samples():
         if sample.id in names or not names:
             places = cuts.places(sample)[::every]
