@@ -132,6 +132,9 @@ class Service:
             gc.disable()
             try:
                 from thales_tui.agents.client import Client
+
+                if not gc.get_freeze_count():
+                    gc.freeze()  # the SDK's types live for good, and are most of what a collection would walk
             finally:
                 gc.enable()
             settings = self._settings

@@ -9,7 +9,7 @@ from thales_tui.text import encodable
 
 def main() -> None:
     # Importing and drawing make many objects and few cycles, so the default pace of collection is waste.
-    gc.set_threshold(50_000)
+    gc.set_threshold(15_000)
     from thales_tui.cli import evidence, export, look, reason, steer, thread, work  # noqa: F401 - each adds its commands
     from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 

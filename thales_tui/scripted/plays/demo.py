@@ -138,5 +138,6 @@ def follow_up(brief: Briefing) -> Part:
 
 
 PLAY = Play(
-    {part.__name__: part for part in (found.prober, found.challenger, judge, critic, reviver, deliverer, follow_up)}, PROJECT
+    {part.__name__: part for part in (found.prober, found.challenger, judge, critic, reviver, deliverer, follow_up)},
+    PROJECT,
 )
