@@ -91,7 +91,7 @@ class DebateFields(Fields):
             yield self.field("iterations", "Rounds", setup.iterations or "unlimited")
             yield self.field("convergence", "Streak", setup.convergence)
         with HorizontalGroup():
-            yield self.field("personas", "Judge personas", ", ".join(setup.personas), "an operator, an auditor")
+            yield self.field("personas", "Judge personas", ", ".join(setup.personas), "operator, auditor")
             yield self.field("temperature", "Temperature", setup.temperature, "low, high")
             yield self.field("chain", "Then chain to", ", ".join(setup.chain), "thales, plan")
         with HorizontalGroup():

@@ -184,7 +184,10 @@ class Library(ThalesScreen):
         from thales_tui.ui.modals.reader import Reader
 
         findings = await asyncio.to_thread(list, examine(self.thales.project, Options()))
-        parts = [text(f"{each.level:<9}{each.topic:<10}", _LEVELS[each.level]) + line(each.text) for each in findings]
+        parts: list[Part] = []
+        for finding in findings:
+            heading = text(finding.topic, "bold") + text(f"  {finding.level}", _LEVELS[finding.level])
+            parts += [heading, Plain(finding.text), Content("")]
         self.app.push_screen(Reader("The set-up", parts))
 
     def action_search(self) -> None:
