@@ -1,6 +1,5 @@
 """Everything else that a user does, at a usual size and at ten times that. None may grow faster than its input."""
 
-import asyncio
 import itertools
 import random
 import shutil
@@ -10,14 +9,23 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.sandbox import make_project
-from benchmarks.support import THALES, Row, Terminal, first_frame, instant_agents, long_run, prose, sealed, seconds
+from benchmarks.support import (
+    THALES,
+    Row,
+    Terminal,
+    at_a_checkpoint,
+    drive,
+    first_frame,
+    instant_agents,
+    prose,
+    sealed,
+    seconds,
+)
 from tests.support.debaters import CRITIQUE
 from thales_tui.catalog import launch
 from thales_tui.catalog.demo import start_demo
 from thales_tui.debate.setup import Setup
-from thales_tui.engine.driver import Engine
 from thales_tui.engine.events import Answer
-from thales_tui.runs.folder import RunFolder
 from thales_tui.tools.project import Project
 from thales_tui.tools.trees import Trees
 
@@ -33,11 +41,6 @@ def command(project: Path, *words: str) -> float:
     return seconds(run, 3)
 
 
-def drive(folder: RunFolder) -> None:
-    with launch.ready(folder, launch.Options()) as (recorder, settings):
-        asyncio.run(Engine(recorder, settings).drive())
-
-
 def search(project: Path) -> float:
     with Terminal([THALES], project) as terminal:
         terminal.wait_for("cycles")
@@ -50,11 +53,11 @@ def search(project: Path) -> float:
 
 def on_a_run(scale: int) -> Timings:
     with sealed() as project:
-        folder = long_run(project, USUAL_CYCLES * scale)
+        folder = at_a_checkpoint(project, USUAL_CYCLES * scale)
         ledger = project.with_name("ledger")
         shutil.copytree(folder.path, ledger, ignore=shutil.ignore_patterns("journal.jsonl", "summary.json", "inbox"))
         return {
-            "`open`": first_frame([THALES, "open", folder.id], project, "Cycle log"),
+            "`open`": first_frame([THALES, "open", folder.id], project, "ESCALATE"),
             "`replay`": first_frame([THALES, "replay", folder.id], project, "Play/pause"),
             "Search in the library": search(project),
             "`resume`, to its checkpoint": command(project, "resume", folder.id),

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks.support import PEER_SCRIPTS, THALES, Row, Terminal, in_turns, long_run, prose, sealed
+from benchmarks.support import PEER_SCRIPTS, THALES, Row, Terminal, at_a_checkpoint, in_turns, long_run, prose, sealed
 from tests.support.debaters import debate
 from thales_tui.catalog import launch
 from thales_tui.debate.setup import Setup
@@ -129,7 +129,7 @@ def keys_and_memory(project: Path) -> Iterator[Row]:
 
 
 def idle(project: Path) -> Row:
-    folder = long_run(project, 15)
+    folder = at_a_checkpoint(project, 15)
     with Terminal([THALES, "resume", folder.id], project) as terminal:
         terminal.wait_for("ESCALATE")
         terminal.watch(2)

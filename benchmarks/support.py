@@ -127,6 +127,19 @@ def long_run(project: Path, cycles: int) -> RunFolder:
     return folder
 
 
+def drive(folder: RunFolder) -> None:
+    with launch.ready(folder, launch.Options()) as (recorder, settings):
+        asyncio.run(Engine(recorder, settings).drive())
+
+
+def at_a_checkpoint(project: Path, cycles: int) -> RunFolder:
+    """`cycles` is a multiple of 15."""
+    folder, chance = long_run(project, cycles), random.Random(0)
+    with instant_agents(lambda role: instant_result(role, chance)):
+        drive(folder)
+    return folder
+
+
 def seconds(action: Callable[[], object], times: int = 5) -> float:
     def once() -> float:
         began = time.perf_counter()
