@@ -76,6 +76,8 @@ def _take_result(state: Debate, event: CallFinished) -> None:
 def _decide_round(run: Run[Debate], record: Record, event: events.RoundDecided) -> None:
     state, current = run.state, run.state.rounds[-1]
     current.decided, current.time, state.status = event, record.time, event.status
+    state.votes_for_winners += current.votes_for(event.winner)
+    state.first_places.update(ballot.ranking[0] for ballot in current.ballots.values())
     state.tsv.append(reports.tsv_row(current))
     state.lineage.append(reports.lineage_round(state, current))
     run.mark("verdict", current.number)

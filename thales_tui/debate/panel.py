@@ -2,13 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from math import comb
+from collections.abc import Sequence
+from itertools import takewhile
+from math import exp, lgamma, log
 
 from thales_tui.debate.events import Name
-from thales_tui.debate.state import Round
 
 CHANCE = 0.05
+NEGLIGIBLE = 1e-9
 
 
 def orders(seed: int, occasion: int, names: Sequence[Name], judges: int) -> list[list[Name]]:
@@ -30,20 +31,19 @@ def count(rankings: Sequence[Sequence[Name]]) -> tuple[Name, bool]:
     return min(tied, key=lambda name: sum(ranking.index(name) for ranking in rankings)), len(tied) > 1
 
 
-def agreement(rounds: Iterable[Round]) -> tuple[int, int]:
-    """Votes for each round's winner, and all votes cast."""
-    counted = [(each.votes_for(each.decided.winner), len(each.ballots)) for each in rounds if each.decided]
-    return sum(won for won, _ in counted), sum(cast for _, cast in counted)
-
-
-def favoured_position(rounds: Sequence[Round]) -> tuple[str, int, int] | None:
+def favoured_position(firsts: Counter[str], labels: int) -> tuple[str, int, int] | None:
     """A label that came first more often than content could explain, with its votes and all votes.
 
     Labels are dealt evenly, so judges who read the content spread their first places over them.
     """
-    firsts = Counter(ballot.ranking[0] for each in rounds for ballot in each.ballots.values())
     if (cast := firsts.total()) < 3:
         return None
-    (label, votes), labels = firsts.most_common(1)[0], len(rounds[0].orders[0])
-    as_lopsided = sum(comb(cast, k) * (labels - 1) ** (cast - k) for k in range(votes, cast + 1))
-    return (label, votes, cast) if votes == cast or labels * as_lopsided / labels**cast < CHANCE else None
+    label, votes = firsts.most_common(1)[0]
+    chances = (_chance_of(k, cast, 1 / labels) for k in range(votes, cast + 1))
+    as_lopsided = sum(takewhile(lambda chance: chance > NEGLIGIBLE, chances))  # they only fall from here
+    return (label, votes, cast) if votes == cast or labels * as_lopsided < CHANCE else None
+
+
+def _chance_of(hits: int, tries: int, each: float) -> float:
+    ways = lgamma(tries + 1) - lgamma(hits + 1) - lgamma(tries - hits + 1)
+    return exp(ways + hits * log(each) + (tries - hits) * log(1 - each))

@@ -146,7 +146,7 @@ def summary(run: Run[Debate]) -> str:
     lines += [SCRIPTED] * bool(run.script)
     if not decided:
         return "\n\n".join([*lines, "No round was finished, so there is no winner.\n"])
-    won, cast = panel.agreement(decided)
+    won, cast = state.votes_for_winners, state.first_places.total()
     lengths = (
         f"{_words(decided[-1]):,} words, from {len(decided[0].candidates['A'].text.split()):,} in the first draft."
     )
@@ -157,7 +157,7 @@ def summary(run: Run[Debate]) -> str:
     ]
     if ties := sum(bool(each.decided and each.decided.by_tie) for each in decided):
         insights.append(f"{plural(ties, 'round was', 'rounds were')} decided by a tie.")
-    if bias := panel.favoured_position(decided):
+    if bias := panel.favoured_position(state.first_places, len(decided[0].orders[0])):
         insights.append(
             f"**The judges followed position, not content:** {bias[1]} of {bias[2]} first places went to {bias[0]}."
         )
@@ -218,7 +218,7 @@ def eval_checkpoint(state: Debate, first: int) -> str:
 def evals_summary(state: Debate) -> str:
     decided = state.decided
     outcomes = [each.decided for each in decided if each.decided]
-    won, cast = panel.agreement(decided)
+    won, cast = state.votes_for_winners, state.first_places.total()
     wins = ", ".join(f"{name} {sum(each.winner == name for each in outcomes)}" for name in ("A", "B", "AB"))
     recent = decided[-TABLE_ROUNDS:]
     sections = {

@@ -1,5 +1,6 @@
 """Everything that is known about a debate at one moment."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -68,6 +69,9 @@ class Debate:
     aborted: bool = False  # also during the final check, when the status is already settled
     warned: bool = False  # of oscillation
     question_due: bool = False
+    # Running counts over the decided rounds, so that a report costs the same in every round.
+    votes_for_winners: int = 0
+    first_places: Counter[str] = field(default_factory=Counter)  # by the label that a judge saw
     checkpoints: list[str] = field(default_factory=list)
     oscillating_checkpoints: int = 0
     chained: list[Chained] = field(default_factory=list)
