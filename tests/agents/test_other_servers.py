@@ -51,6 +51,17 @@ def test_a_server_that_silently_cuts_prompts_is_found_out(first_cycle, model):
     assert not run.state.branches and run.calls.spent.prompt_tokens > 8000
 
 
+def test_so_is_one_that_cuts_only_a_little(first_cycle):
+    run = first_cycle(counting(lambda request: min(whole(request), 16_383)))
+    assert "cuts prompts short: it read only 16,383 tokens" in run.reason and not run.state.branches
+
+
+def test_a_reply_that_never_ends_fails_its_agent(first_cycle, monkeypatch):
+    monkeypatch.setattr("thales_tui.agents.stream.MAX_CHARACTERS", 10_000)
+    run = first_cycle(lambda request: Reply(Say("again " * 5000)))
+    assert "the server ignores max_tokens" in str(run.failures) and not run.state.branches
+
+
 def test_so_is_one_whose_limit_a_conversation_passes_only_as_it_grows(first_cycle, project):
     (project / "long.txt").write_text("A line of a long file, with many words.\n" * 500)
     capped = counting(lambda request: min(whole(request), 6000))

@@ -1,24 +1,28 @@
 """The budget holds when each request costs all that it can."""
 
-import json
 import threading
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support import debaters
 from tests.support.agents import submit
+from tests.support.probe import events, one_cycle
+from thales_tui.agents.events import RequestFailed
 from thales_tui.agents.request import WEB_TOKENS, WEB_USES
-from thales_tui.scripted import Dropped, Reply, Search
+from thales_tui.agents.stream import THINKING_SPEED
+from thales_tui.scripted import Dropped, Reply, Search, Think, prompt
+from thales_tui.scripted.service import Service
 
 OPTIONS = ["Shared state", "The clock", "The network"]
 
 
 def dearest(request, reply, **usage):
-    """All the output allowed, and the prompt written to the cache for an hour, at a token a byte beyond ASCII."""
-    text = json.dumps([request.body[part] for part in ("system", "tools", "messages")], ensure_ascii=False)
-    plain = len(text.encode("ascii", "ignore"))
-    written = int(plain / 3.5) + len(text.encode()) - plain + usage.pop("pages", 0)
+    """All the output allowed, and the prompt written to the cache for an hour, at the price for the US alone."""
+    written = prompt.flatten(request.body)[-1].tokens + usage.pop("pages", 0)
     usage = {
+        "inference_geo": "us",
         "input_tokens": 0,
         "cache_read_input_tokens": 0,
         "cache_creation_input_tokens": written,
@@ -40,12 +44,29 @@ def test_seven_judges_in_flight_cannot_pass_the_budget(harness):
     assert "--budget" in run.reason and 4 < run.calls.spent.usd <= 5
 
 
-@pytest.mark.parametrize("budget", [2, 3])
-def test_dense_text_cannot_pass_the_budget_and_still_gets_its_delivery(harness, budget):
+@pytest.mark.parametrize("counts", [True, False], ids=["a server that counts", "one that does not"])
+@pytest.mark.parametrize("dense", ["鬱蒼たる靄" * 3000, "Zm9vYmFy9" * 5000], ids=["kanji", "base64"])
+def test_a_token_for_every_byte_cannot_pass_the_budget(harness, monkeypatch, dense, counts):
+    monkeypatch.setattr(prompt, "count_tokens", lambda text: len(text.encode()))
+    if not counts:
+        monkeypatch.setattr(Service, "count_tokens", lambda service, body: service.model("none"))
     harness.script = lambda request: dearest(request, submit(request.role))
-    harness.create("鬱蒼たる靄" * 5000, {"budget": budget, "web": False}, options=OPTIONS)
+    harness.create(dense, {"budget": 2.5, "web": False}, options=OPTIONS)
     run = harness.drive()
-    assert run.state.deliveries and run.calls.spent.usd <= budget
+    assert 1.5 < run.calls.spent.usd <= 2.5 and "--budget" in run.reason
+    assert run.state.deliveries
+
+
+def test_plain_text_is_not_held_to_a_token_for_every_byte(harness):
+    harness.create("Why does the checkout fail? " * 7000, {"budget": 1.6, "web": False})
+    assert harness.drive().state.branches  # at 196,000 tokens, one request would need $1.70
+
+
+def test_thinking_that_a_broken_stream_hid_is_counted_by_its_duration(harness, monkeypatch):
+    clock = count(step=30)
+    monkeypatch.setattr("thales_tui.agents.stream.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    one_cycle(harness, Dropped(Reply(Think("Hm."))))
+    assert events(harness, RequestFailed)[0].charge.output == 30 * THINKING_SPEED + 1
 
 
 def test_searches_and_their_fees_cannot_pass_the_budget(harness):

@@ -18,8 +18,13 @@ def looks_short(counted: int, estimate: int, tool_tokens: int) -> bool:
     return LEAST_COUNT <= counted < max(estimate // 2, without_tools)
 
 
-async def fault_of(count: Count, estimate: int, tools: list[dict[str, Any]]) -> str | None:
-    """What the server does to a prompt of `estimate` tokens, with advice; None if nothing can be shown."""
+def looks_like_a_limit(counted: int) -> bool:
+    """A prompt that lost only a little is known by its count: context lengths are round in binary."""
+    return counted >= LEAST_COUNT and -counted % 2048 < 8
+
+
+async def fault_of(count: Count, words: int, tools: list[dict[str, Any]]) -> str | None:
+    """What the server does to a prompt of so many `words`, each a token at least, with advice; or None."""
     bare = await count(_request(1))
     if not 0 < bare < LEAST_COUNT:
         return None
@@ -28,7 +33,6 @@ async def fault_of(count: Count, estimate: int, tools: list[dict[str, Any]]) -> 
         with_tools = await count(_request(1) | {"tools": [marked, *own[1:]]})
         if 0 < with_tools < bare + 10:
             return "drops the tools from each request. Use a model, or a chat template, with tool support."
-    words = estimate // 2  # each is a token at least
     if bare < (read := await count(_request(words))) < words:
         return (
             f"cuts prompts short: it read only {read:,} tokens of at least {words:,}. "

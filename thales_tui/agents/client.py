@@ -82,6 +82,16 @@ class Client:
         if not reply.complete:
             raise Transient("the reply ended before it was complete")
 
+    async def count(self, model: str, content: list[Any]) -> int | None:
+        """The tokens of one message, which costs nothing. None if the server does not say."""
+        try:
+            counted = await self._sdk.messages.count_tokens(
+                model=model, messages=[{"role": "user", "content": content}], extra_headers=self._headers, timeout=30
+            )
+            return int(counted.input_tokens) or None
+        except (anthropic.AnthropicError, ValueError, AttributeError, TypeError):
+            return None
+
     async def close(self) -> None:
         await self._sdk.close()
 

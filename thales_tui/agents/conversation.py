@@ -1,7 +1,8 @@
 """An agent's conversation, folded from its events. A live call and a resumed one build it the same way."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -26,6 +27,7 @@ from thales_tui.tools.evidence import as_shown
 Message = dict[str, Any]
 _PDF_PAGE_BYTES = 12_000  # the text that would cost as much as the picture of a page
 _WEB_RESULT_TOKENS = 10_000
+_BLOCK_TOKENS = 50  # that the API may put around a block
 _HOUR = {"type": "ephemeral", "ttl": "1h"}
 
 
@@ -38,6 +40,9 @@ class Opening:
     shared: Sequence[str]
     own: Sequence[str]
     cached: int = 0
+
+    def texts(self) -> Iterator[str]:
+        return chain((self.system, self.tools), self.shared, self.own)
 
 
 @dataclass
@@ -53,11 +58,11 @@ class Conversation:
     unanswered: dict[str, Block] = field(default_factory=dict)
     measured: int = 0  # the tokens up to and including the last turn, as the server counted them
     unmeasured: int = 0  # the bytes since
+    since: list[Block] = field(default_factory=list)  # and the blocks
     sent: int = 0  # the bytes of our own texts, a floor for what the server should count
 
     def __post_init__(self) -> None:
-        texts = chain((self.opening.system, self.opening.tools), self.opening.shared, self.opening.own)
-        self.unmeasured = self.unmeasured or sum(map(size, texts))
+        self.unmeasured = self.unmeasured or sum(map(size, self.opening.texts()))
         self.sent = self.unmeasured
 
     def apply(self, event: Event) -> None:
@@ -70,6 +75,8 @@ class Conversation:
                 self._add("assistant", turn.content)
                 if turn.charge.prompt:
                     self._measure(turn)
+                else:
+                    self._count_later(_text(json.dumps(turn.content)))
             case ToolStarted():
                 self.starts[event.use] += 1
             case ToolFinished():
@@ -91,24 +98,28 @@ class Conversation:
     def _measure(self, turn: Turn) -> None:
         prompt = turn.charge.prompt
         # The server reads the prompt again after each of its own tools, and its count adds all those up.
-        if results := sum(block["type"].endswith("_tool_result") for block in turn.content):
-            prompt = min(prompt, self.most_tokens + results * _WEB_RESULT_TOKENS)
-        self.measured, self.unmeasured = prompt + turn.charge.output, 0
+        if results := [json.dumps(block) for block in turn.content if block["type"].endswith("_tool_result")]:
+            read = sum(max(_WEB_RESULT_TOKENS, len(result) // BYTES_PER_TOKEN) for result in results)
+            prompt = min(prompt, self.most_tokens() + read)
+        self.measured, self.unmeasured, self.since = prompt + turn.charge.output, 0, []
+
+    def _count_later(self, block: Block) -> None:
+        self.since.append(block)
+        self.unmeasured += size(block["text"]) if block["type"] == "text" else _PDF_PAGE_BYTES
 
     @property
     def tokens(self) -> int:
         """An estimate of the next request's."""
         return self.measured + self.unmeasured // BYTES_PER_TOKEN
 
-    @property
-    def most_tokens(self) -> int:
-        """The same, allowing for text beyond ASCII, which can take a token for each byte."""
-        opening = () if self.measured else (self.opening.system, *self.opening.shared, *self.opening.own)
-        latest = (block.get("content", block.get("text")) for last in self.later[-1:] for block in last["content"])
-        texts = chain(opening, latest)
-        return self.tokens + sum(
-            size(text) - len(text) for text in texts if isinstance(text, str) and not text.isascii()
-        )
+    def most_tokens(self, counted: int | None = None) -> int:
+        """The most that it can have: one for each new byte, unless the server has `counted` the new blocks."""
+        new = self.unmeasured if counted is None else min(self.unmeasured, counted + counted // 10)
+        return self.measured + new + _BLOCK_TOKENS * len(self.since)
+
+    def new_blocks(self) -> list[Block]:
+        """What no reply has measured yet, as the content of one message."""
+        return [_text(text) for text in self.opening.texts() if text and not self.measured] + self.since
 
     @property
     def open_searches(self) -> list[Block]:
@@ -127,8 +138,10 @@ class Conversation:
         label = f"[{event.evidence.id}] {event.evidence.title[:200]}\n" if event.evidence else ""
         text = label + shortened(as_shown(event.text, event.evidence), event.limit) or "(no output)"
         self.sent += size(text)
-        self.unmeasured += size(text) + _PDF_PAGE_BYTES * bool(event.pdf)
         page = {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": event.pdf}}
+        self._count_later(_text(text))
+        if event.pdf:
+            self._count_later(page)
         content = [_text(text), page] if event.pdf else text
         self._add(
             "user", [{"type": "tool_result", "tool_use_id": event.use, "content": content, "is_error": event.is_error}]
@@ -137,7 +150,7 @@ class Conversation:
     def tell(self, text: str) -> None:
         self.told.append(text)
         self.sent += size(text)
-        self.unmeasured += size(text)
+        self._count_later(_text(text))
         self._add("user", [_text(text)])
 
     def carry_on(self, own: Sequence[str]) -> None:

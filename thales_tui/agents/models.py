@@ -10,6 +10,7 @@ from thales_tui.config import PriceSettings
 
 BYTES_PER_TOKEN = 3  # on the low side, so that sizes are overestimated
 SEARCH_FEE = 0.01  # US dollars
+US_ONLY = 1.1  # times the listed price, where an account keeps its inference in the United States
 _PROBE = 200_000  # tokens: enough to reach a model's dearest tier
 
 
@@ -67,6 +68,7 @@ class Model:
             # Only a stream's first event splits the writes by lifetime, and a gateway's split may not add up.
             hour = min(written, usage.get("cache_creation", {}).get("ephemeral_1h_input_tokens", 0))
             usd = float(_price(self.name, usage | {"cache_creation": {"ephemeral_1h_input_tokens": hour}}).total_price)
+            usd *= US_ONLY if usage.get("inference_geo") == "us" else 1
         elif self.rates:
             usd = (fresh + written + cached) * self.rates.input + output * self.rates.output
             usd += usage.get("server_tool_use", {}).get("web_search_requests", 0) * self.rates.search

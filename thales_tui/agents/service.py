@@ -44,6 +44,7 @@ class Service:
         self._client: Client | None = None
         self._calm_at = 0.0
         self._quota_spent = ""
+        self.counts_tokens = True  # as far as we know
         self._audited: dict[str, int] = {}  # by model, the estimated size of a prompt that it read whole
 
     async def turn(self, call: AgentCall, model: Model, conversation: Conversation) -> Turn:
@@ -71,11 +72,12 @@ class Service:
 
     async def _attempt(self, call: AgentCall, model: Model, conversation: Conversation, failures: int) -> Turn:
         client = self._connect()
-        async with self._host.reserve(call, model, conversation.most_tokens) as allowance:
+        async with self._host.reserve(call, model, await self._most_tokens(model, conversation)) as allowance:
             if self._quota_spent:
                 raise QuotaSpent(self._quota_spent)
             effort = self._run_settings.effort_for(call.role)
-            reply, began = Reply(call.key, self._host.stream, conversation.tokens), time.monotonic()
+            reply = Reply(call.key, self._host.stream, conversation.tokens, allowance.max_tokens)
+            began = time.monotonic()
             try:
                 await client.stream(request.parameters(conversation, model, effort, allowance.max_tokens), reply)
                 turn = finished(reply, model.charge(reply.usage()), time.monotonic() - began, allowance.short)
@@ -86,7 +88,7 @@ class Service:
                     self._quota_spent = str(error)
                 if isinstance(error, Transient):
                     wait = error.wait = self._wait(error.wait, failures)
-                charge = model.charge(reply.usage()) if reply.usage() else Charge()
+                charge = model.charge(usage) if (usage := reply.usage()) else Charge()
                 if charge.prompt or wait is not None:
                     cause = str(error) or "stopped"
                     self._host.record(RequestFailed(key=call.key, cause=cause, charge=charge, wait=wait))
@@ -95,22 +97,32 @@ class Service:
             turn if client.address == ANTHROPIC else await self._audit(call, model, conversation, turn, reply.counted)
         )
 
+    async def _most_tokens(self, model: Model, talk: Conversation) -> int:
+        """A token for each byte is safe, but about four times the truth. Where that would hurt, we ask."""
+        counted = None
+        if self._host.is_dear(model, talk.unmeasured):
+            counted = await self._connect().count(model.name, talk.new_blocks())
+            self.counts_tokens = counted is not None
+        return talk.most_tokens(counted)
+
     async def _audit(self, call: AgentCall, model: Model, talk: Conversation, turn: Turn, counted: int) -> Turn:
         """The turn, unless its server proves not to have read all of the prompt."""
         estimate, tools = talk.sent // BYTES_PER_TOKEN, talk.opening.tools
         cleared = estimate < 1.5 * self._audited.get(model.name, 0)
-        if cleared or not audit.looks_short(counted, estimate, len(tools) // BYTES_PER_TOKEN):
+        at_limit = not model.is_claude and audit.looks_like_a_limit(counted)
+        if not at_limit and (cleared or not audit.looks_short(counted, estimate, len(tools) // BYTES_PER_TOKEN)):
             return turn
         # The turn is paid for now, since it may never be used.
         self._host.record(RequestFailed(key=call.key, cause=_AUDIT, charge=turn.charge))
-        if fault := await audit.fault_of(partial(self._count, call, model), estimate, json.loads(tools)):
+        least = max(estimate // 2, counted + audit.LEAST_COUNT if at_limit else 0)
+        if fault := await audit.fault_of(partial(self._count, call, model), least, json.loads(tools)):
             raise Halt(f"{self._connect().address} {fault}")
         self._audited[model.name] = estimate
         return turn.model_copy(update={"charge": Charge()})
 
     async def _count(self, call: AgentCall, model: Model, probe: dict[str, Any]) -> int:
         estimate = len(json.dumps(probe)) // BYTES_PER_TOKEN
-        reply = Reply(call.key, lambda fragment: None, estimate)
+        reply = Reply(call.key, lambda fragment: None, estimate, 1)
         async with self._host.reserve(replace(call, web=()), model, estimate):
             try:
                 with suppress(Transient, TooLong, Failed):

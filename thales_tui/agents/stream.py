@@ -1,17 +1,22 @@
 """Putting a streamed reply together. The SDK's own accumulator is quadratic, and hides a cut tool call."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
 
 from thales_tui.agents.conversation import size
 from thales_tui.agents.events import Block, Fragment
+from thales_tui.agents.failures import Failed
 from thales_tui.agents.models import BYTES_PER_TOKEN
 from thales_tui.text import encodable
 
+MAX_CHARACTERS = 4_000_000  # far above any model's output limit
+THINKING_SPEED = 100  # tokens a second, on the high side
 _FIELDS = {
     "text_delta": "text",
     "thinking_delta": "thinking",
@@ -21,10 +26,12 @@ _FIELDS = {
 
 
 class Reply:
-    def __init__(self, key: str, show: Callable[[Fragment], None], prompt: int = 0) -> None:
+    def __init__(self, key: str, show: Callable[[Fragment], None], prompt: int, max_tokens: int) -> None:
         """`prompt` is our own estimate of the request's tokens, for a server that gives none."""
-        self._key, self._show, self._prompt = key, show, prompt
+        self._key, self._show, self._prompt, self._max_tokens = key, show, prompt, max_tokens
         self._begun = False
+        self._characters = 0
+        self._opened: list[tuple[float, bool]] = []  # when each block began, and whether it is thinking
         self._blocks: dict[int, Block] = {}
         self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
         self._usage: dict[str, Any] = {}
@@ -39,6 +46,8 @@ class Reply:
                 self._take_delta(event.index, event.delta)
             case "content_block_start":
                 self._blocks[event.index] = _plain(event.content_block)
+                self._opened.append((time.monotonic(), "thinking" in event.content_block.type))
+                self._grow(100)
             case "message_start":
                 self._begun, self._usage = True, _plain(event.message.usage)
             case "message_delta":
@@ -60,11 +69,23 @@ class Reply:
                 return
             if not piece:
                 return
+            self._grow(len(piece))
             self._pieces[index, field].append(piece)
             if field == "partial_json":
                 self._show(Fragment(self._key, index, "tool_use", piece, block["name"]))
             else:
                 self._show(Fragment(self._key, index, block["type"], piece))
+
+    def _grow(self, characters: int) -> None:
+        self._characters += characters
+        if self._characters > MAX_CHARACTERS:
+            raise Failed(f"the reply passed {MAX_CHARACTERS:,} characters; the server ignores max_tokens")
+
+    def _thought(self) -> int:
+        """Thinking is billed whole but streamed as a summary, so only its duration tells its tokens."""
+        spans = pairwise([*self._opened, (time.monotonic(), False)])
+        seconds = sum(end - start for (start, thinking), (end, _) in spans if thinking)
+        return int(seconds) * THINKING_SPEED
 
     @property
     def counted(self) -> int:
@@ -80,7 +101,7 @@ class Reply:
             return usage
         arrived = sum(size(piece) for pieces in self._pieces.values() for piece in pieces)
         searches = sum(block.get("type") == "web_search_tool_result" for block in self._blocks.values())
-        output = max(usage.get("output_tokens", 0), arrived // BYTES_PER_TOKEN)
+        output = max(usage.get("output_tokens", 0), min(self._max_tokens, arrived // BYTES_PER_TOKEN + self._thought()))
         return usage | {"output_tokens": output, "server_tool_use": {"web_search_requests": searches}}
 
     def content(self) -> list[Block]:

@@ -63,7 +63,7 @@ class Trial:
 
     async def _turn(self, talk: Conversation) -> Turn:
         parameters = request.parameters(talk, self._model, self._effort, min(MAX_TOKENS, self._model.max_output))
-        reply = Reply("trial", lambda fragment: None, talk.tokens)
+        reply = Reply("trial", lambda fragment: None, talk.tokens, MAX_TOKENS)
         try:
             await self._client.stream(parameters, reply)
         finally:

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import astuple
+from functools import cache
 from typing import Any
 
 from thales_tui.agents import request
 from thales_tui.agents.call import Allowance, OutOfBudget
-from thales_tui.agents.models import Model, Rates
+from thales_tui.agents.models import US_ONLY, Model, Rates
 from thales_tui.engine.run import Run
 
 LEAST_OUTPUT = 4_000  # tokens: with less, a thinking model cannot finish a reply
@@ -24,21 +26,24 @@ class Budget:
 
     def cost_of_last_call(self, model: Model, prompt: int) -> float:
         """What to keep back for a call that must still be possible when the rest is spent."""
-        rates = model.rates or _BY_THE_TOKEN
+        rates = _highest_rates(model)
         share = 0.05 * self._limit(model) / rates.output if rates.output else 0
         return (prompt + FRAMING) * rates.dearest + min(max(share, 2 * LEAST_OUTPUT), model.max_output) * rates.output
+
+    def is_dear(self, model: Model, tokens: int) -> bool:
+        """Holding this much for a prompt could keep other requests waiting."""
+        return tokens * _highest_rates(model).dearest > self._left(model) / 16
 
     @asynccontextmanager
     async def hold(self, model: Model, prompt: int, keep_back: float, web: bool = False) -> AsyncIterator[Allowance]:
         """Wait for other requests to release what this one needs. Raises OutOfBudget if none holds any."""
-        rates, priced = model.rates or _BY_THE_TOKEN, model.rates is not None
+        rates, priced = _highest_rates(model), model.rates is not None
         ample, least = (min(tokens, model.max_output) for tokens in (AMPLE_OUTPUT, LEAST_OUTPUT))
         prompt += FRAMING
         reading = _cost_with_web(rates, prompt) if web else prompt * rates.dearest
         while True:
             held = [amount for in_dollars, amount in self._held.values() if in_dollars == priced]
-            spent = self._run.calls.spent.usd if priced else self._run.calls.spent.unpriced_tokens
-            free = self._limit(model) - spent - sum(held) - keep_back - reading
+            free = self._left(model) - sum(held) - keep_back - reading
             affordable = int(free / rates.output) if rates.output else model.max_output * 4 * (free >= 0)
             if affordable >= (ample if held else least):
                 break
@@ -57,6 +62,18 @@ class Budget:
 
     def _limit(self, model: Model) -> float:
         return self._run.settings.budget if model.rates else self._run.settings.token_cap
+
+    def _left(self, model: Model) -> float:
+        spent = self._run.calls.spent
+        return self._limit(model) - (spent.usd if model.rates else spent.unpriced_tokens)
+
+
+@cache
+def _highest_rates(model: Model) -> Rates:
+    """Only a reply says where it was made."""
+    if model.rates and model.listed:
+        return Rates(*(rate * US_ONLY for rate in astuple(model.rates)))
+    return model.rates or _BY_THE_TOKEN
 
 
 def _cost_with_web(rates: Rates, prompt: int) -> float:

@@ -172,6 +172,9 @@ class Caller:
     def citation_faults(self, result: BaseModel) -> list[str]:
         return list(citation_faults(result, self._run.lab, self._recorder.journal))
 
+    def is_dear(self, model: Model, tokens: int) -> bool:
+        return self._budget.is_dear(model, tokens)
+
     @asynccontextmanager
     async def reserve(self, call: AgentCall, model: Model, prompt: int) -> AsyncIterator[Allowance]:
         if call.stop_at and self._run.calls.spent.usd >= call.stop_at[0]:
@@ -180,7 +183,9 @@ class Caller:
         if not call.uses_reserve and (last := self._run.protocol.reserve(self._run)):
             closer = self._model(last[0])
             if (closer.rates is None) == (model.rates is None):
+                # Where the server cannot count, that call too will need a token's cost for each byte.
                 brief = min(last[1] // BYTES_PER_TOKEN, closer.window)
+                brief *= 1 if self._service.counts_tokens else BYTES_PER_TOKEN
                 keep_back = self._budget.cost_of_last_call(closer, brief)
         async with self._budget.hold(model, prompt, keep_back, web=bool(call.web) and model.is_claude) as allowance:
             if self.halt:
