@@ -9,6 +9,7 @@ import pytest
 from tests.crashes import short
 from tests.crashes.cuts import ending
 from tests.support.live import Gate, live, until
+from thales_tui.engine.run import Run
 from thales_tui.runs.folder import RunFolder, write_at
 
 LEDGER = {"investigation": "ledger.md", "debate": "lineage.md", "thread": "artifact.md"}
@@ -81,6 +82,13 @@ def test_what_the_user_put_where_we_later_write_is_kept(project, server, mine):
     (folder.path / mine).write_text("Mine.\n")
     assert len(short.finish(folder).edits) == 1
     assert [path.read_text() for path in (folder.path / "_edited").rglob("*") if path.is_file()] == ["Mine.\n"]
+
+
+def test_a_release_that_words_a_file_differently_reports_no_edit(project, server, monkeypatch):
+    folder = short.start("investigation", project, server.url)
+    files = Run.files
+    monkeypatch.setattr(Run, "files", lambda run, since: {**files(run, since), "task.md": ["Worded anew.\n"]})
+    assert not short.finish(folder).edits and (folder.path / "task.md").read_text() == "Worded anew.\n"
 
 
 def test_renaming_an_ended_run_is_not_an_edit(whole):

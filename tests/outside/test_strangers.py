@@ -53,6 +53,15 @@ def test_what_a_journal_wants_waits_for_trust_in_a_fork_too(cli, harness, journa
     assert not harness.server.requests
 
 
+def test_your_own_run_waits_for_trust_each_time_that_someone_else_has_changed_it(cli, harness):
+    folder = harness.create(flags={"budget": 0.01}, check="echo mine")
+    assert cli("resume", "last", "--headless").status == 3
+    for old, new in [("echo mine", "echo ours"), ("echo ours", "echo evil")]:
+        folder.journal.write_text(folder.journal.read_text().replace(old, new))
+        assert "--trust" in cli("resume", "last", "--headless").err
+        assert [cli("resume", "last", "--headless", *flag).status for flag in (["--trust"], [])] == [3, 3]
+
+
 def test_no_name_in_a_journal_leads_a_file_outside(project, journal_of, protocol):
     lines = journal_of(protocol)
     for found in fields(lines).values():

@@ -36,7 +36,6 @@ def fork_run(
         parent=parent.id,
         cycle=max((mark.cycle for mark in then.marks), default=0),
         scripted=not (options.flags.get("model") or options.flags.get("base_url")),
-        nonce=launch.adopt(run.settings) if parent.is_sample else "",
     )
     # A run that another tool wrote remembers no settings, so it takes today's.
     wanted = settings.for_run() if parent.foreign_protocol else options.over(then.settings, settings)
@@ -49,7 +48,12 @@ def fork_run(
     names = () if (parent.path / FOLDER).is_symlink() else run.lab.attachments
     originals = {name: parent.path / FOLDER / name for name in names}
     attached = {name: path.read_bytes() for name, path in originals.items() if is_readable(path)}
-    return launch.new_run(project, run.protocol, run.title, history + lines_of(own, now(), then.seq), attached)
+    journal_bytes = history + lines_of(own, now(), then.seq)
+    if parent.is_sample:  # it was shipped with us, and so is beyond doubt
+        trust.trust(run.settings.grants())
+    return launch.new_run(
+        project, run.protocol, run.title, journal_bytes, attached, 0 if parent.is_sample else then.seq
+    )
 
 
 def _opening(run: Run[Any]) -> int:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from thales_tui.engine.recorder import Recorder, now
 from thales_tui.engine.run import Protocol, Run
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
+from thales_tui.runs.fingerprints import Fingerprints
 from thales_tui.runs.folder import FORMAT, HOMES, JOURNAL, SUMMARY, RunFolder
 from thales_tui.runs.journal import lines_of
 from thales_tui.text import one_line, slug
@@ -65,15 +66,18 @@ def start_debate(project: Path, options: Options, setup: "Setup") -> RunFolder:
 
 
 def new_run(
-    project: Path, protocol: Protocol[Any], title: str, journal: bytes, attached: dict[str, bytes]
+    project: Path, protocol: Protocol[Any], title: str, journal: bytes, attached: dict[str, bytes], copied: int = 0
 ) -> RunFolder:
-    """A run appears whole or not at all, whenever we are killed."""
+    """A run appears whole or not at all, whenever we are killed. We vouch for all but its `copied` first lines."""
     name, ignore = f"{now():%Y%m%d-%H%M}-{slug(title)}", "*"
     if protocol.name == "thread":
         name = f"thr_{secrets.token_hex(4)}"
     elif protocol.name == "debate":  # people commit its reports
         name, ignore = f"reason-{now():%y%m%d-%H%M}", _PRIVATE
     files = {f"{FOLDER}/{each}": data for each, data in attached.items()}
+    lines = journal.splitlines(keepends=True)
+    with closing(Fingerprints(lines[0])) as fingerprints:
+        fingerprints.add(lines[copied:])
     folder = RunFolder.create(project / HOMES[protocol.name], name, journal, files, ignore)
     with Recorder(folder, protocol):  # which writes its readable files and its summary
         return folder
@@ -82,7 +86,7 @@ def new_run(
 def create(project: Path, options: Options, protocol: Protocol[Any], title: str, *first: Event) -> RunFolder:
     settings = RunSettings(**options.flags) if options.script else options.settings(project).for_run()
     attachments = read_attachments(options.attach, MAX_INLINED if protocol.name == "debate" else MAX_TOTAL_CHARACTERS)
-    nonce = adopt(settings)
+    trust.trust(settings.grants())
     attached = [each.event for each in attachments] + [
         Noticed(text=each.warning) for each in attachments if each.warning
     ]
@@ -90,7 +94,7 @@ def create(project: Path, options: Options, protocol: Protocol[Any], title: str,
         format=FORMAT,
         protocol=protocol.name,
         title=one_line(title, 200),
-        nonce=nonce,
+        nonce=secrets.token_hex(16),
         script=options.script,
         settings=settings,
     )
@@ -98,19 +102,9 @@ def create(project: Path, options: Options, protocol: Protocol[Any], title: str,
     return new_run(project, protocol, title, journal, {each.event.name: each.data for each in attachments})
 
 
-def adopt(settings: RunSettings) -> str:
-    """Trust a new run as the user's own. Returns the nonce by which it is known as that."""
-    nonce = secrets.token_hex(16)
-    trust.trust([*settings.grants(), _ownership(nonce)])
-    return nonce
-
-
-def is_own(run: Run[Any]) -> bool:
-    return trust.is_trusted(_ownership(run.nonce))
-
-
-def _ownership(nonce: str) -> str:
-    return f"go on with the run {nonce}, which was started here"
+def is_own(folder: RunFolder) -> bool:
+    """This machine wrote every line of its journal."""
+    return not folder.foreign_protocol and not Fingerprints(folder.first_line()).of_strangers(folder.journal)
 
 
 @contextmanager
@@ -121,8 +115,8 @@ def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterato
         wanted = options.over(recorder.run.settings, settings)
         trust.trust(settings.for_run().grants())
         run, grants = recorder.run, wanted.grants()
-        if not is_own(run):
-            grants += [f"{risk} (in {folder.path})" for risk in run.risks()]
+        if (risks := run.risks()) and (theirs := recorder.fingerprints.of_strangers(folder.journal)):
+            grants += [f"{risk} (in {folder.path}, version {theirs})" for risk in risks]
         trust.require(f"The run {folder.id}", grants, agreed=options.trust)
         if wanted != recorder.run.settings:
             recorder.record(SettingsChanged(settings=wanted))

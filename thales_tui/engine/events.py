@@ -22,7 +22,7 @@ class RunStarted(Event):
     format: int
     protocol: str
     title: str
-    nonce: str = ""  # by which the machine that started it knows it as its own
+    nonce: str = ""  # no two runs have the same first line
     script: str = ""  # the play that stands in for a model, if one does
     settings: RunSettings
 
@@ -34,7 +34,6 @@ class Forked(Event):
     parent: str
     cycle: int
     scripted: bool = False
-    nonce: str = ""  # a new one, only if the parent was shipped with us and so is beyond doubt
 
 
 class Resumed(Event):

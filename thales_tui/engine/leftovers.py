@@ -8,6 +8,7 @@ from os.path import commonprefix
 from typing import Any
 
 from thales_tui.engine.run import Protocol, Run
+from thales_tui.runs.fingerprints import Fingerprints
 from thales_tui.runs.folder import SUMMARY, RunFolder
 from thales_tui.runs.journal import Journal
 
@@ -19,10 +20,13 @@ class Leftovers:
     happens only once a file turns out to differ.
     """
 
-    def __init__(self, folder: RunFolder, protocol: Protocol[Any], journal_bytes: int) -> None:
+    def __init__(self, folder: RunFolder, protocol: Protocol[Any], journal_bytes: int, ours: Fingerprints) -> None:
+        self._ours = ours
         self._folder, self._protocol, self._end = folder, protocol, journal_bytes
 
     def include(self, name: str, data: bytes) -> bool:
+        if self._ours.has_file(data):  # an earlier release may have worded it otherwise
+            return True
         versions = self._versions[name]
         texts = ["".join(pieces).encode() for pieces in versions]
         if data in texts or self._summarised[0] == self._end:

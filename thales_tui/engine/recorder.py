@@ -11,6 +11,7 @@ from thales_tui.engine.run import Protocol, Run, S
 from thales_tui.errors import UserError
 from thales_tui.runs import inbox
 from thales_tui.runs.events import Event, Record
+from thales_tui.runs.fingerprints import Fingerprints
 from thales_tui.runs.folder import INTERRUPTED, RunFolder, Unwritable
 from thales_tui.runs.journal import Journal
 from thales_tui.runs.mirror import Files, Mirror
@@ -33,13 +34,14 @@ class Recorder(Generic[S]):
         self._synced = self._mirrored = self._summarised = 0
         self._failure: OSError | None = None
         self._descriptor = folder.lock(patience)
+        self.fingerprints = Fingerprints(folder.first_line())
         try:
             self.run.follow(self.journal)
-            self.write_files(Leftovers(folder, protocol, self.journal.end))
+            self.write_files(Leftovers(folder, protocol, self.journal.end, self.fingerprints))
             if self.run.status == "running":
                 self.record(events.Parked(reason=INTERRUPTED, fault=False))
         except BaseException:
-            os.close(self._descriptor)
+            self._unlock()
             raise
 
     def __enter__(self) -> Self:
@@ -50,15 +52,20 @@ class Recorder(Generic[S]):
             self.write_files()
             self.restore_edited_files()
             self.write_summary()
+            self.fingerprints.add_files(self._mirror.changed())
         finally:
-            os.close(self._descriptor)
+            self._unlock()
+
+    def _unlock(self) -> None:
+        self.fingerprints.close()
+        os.close(self._descriptor)
 
     def record(self, *new: Event, sync: bool = True) -> None:
         """Without `sync`, several records share one: the caller must see to it before anything acts on them."""
         if self._failure:
             self._fail(self._failure)
         try:
-            records = self.journal.append(self._descriptor, new, self.clock())
+            records = self.journal.append(self._descriptor, new, self.clock(), self.fingerprints.add)
         except OSError as error:
             self._fail(error)
         if sync:

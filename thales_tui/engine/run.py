@@ -211,7 +211,7 @@ class Run(Generic[S]):
             case events.Forked():
                 # The shared history was paid for by the parent.
                 self.forked, self.began, self.calls.spent = event, record.time, Spending()
-                self.script, self.nonce = self.script if event.scripted else "", event.nonce or self.nonce
+                self.script = self.script if event.scripted else ""
             case events.QuestionWithdrawn():
                 del self.questions[event.id]
             case events.CommandRefused():

@@ -115,6 +115,10 @@ class RunFolder:
     def is_read_only(self) -> bool:
         return self.is_sample or self.foreign_protocol is not None
 
+    def first_line(self) -> bytes:
+        with self.journal.open("rb") as file:
+            return file.readline(MAX_HEADER_BYTES)
+
     def protocol(self) -> str:
         """The protocol that the journal's first line names."""
         if foreign := self.foreign_protocol:
@@ -122,8 +126,7 @@ class RunFolder:
         try:
             if self.journal.is_symlink() or not self.journal.is_file():  # a link leads outside; a pipe never ends
                 raise ValueError
-            with self.journal.open("rb") as file:
-                header = json.loads(file.readline(MAX_HEADER_BYTES))["data"]
+            header = json.loads(self.first_line())["data"]
             version, name = int(header["format"]), str(header["protocol"])
         except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise UserError(f"{self.journal} is missing or damaged at line 1. Restore it from a copy.") from None

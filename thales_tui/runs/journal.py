@@ -1,7 +1,7 @@
 """The append-only file that is the run. Everything else is derived from it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from io import BytesIO
@@ -74,19 +74,23 @@ class Journal:
                 file.seek(offset)
                 yield self.vocabulary.parse(file.readline(), offset)
 
-    def append(self, descriptor: int, events: Iterable[Event], time: datetime) -> list[Record]:
+    def append(
+        self, descriptor: int, events: Iterable[Event], time: datetime, witness: Callable[[list[bytes]], None]
+    ) -> list[Record]:
         """Write the events, and return them as a later reader will see them. The caller syncs."""
         records: list[Record] = []
-        lines = bytearray()
+        lines, end = [], self.end
         for seq, event in enumerate(events, self.seq + 1):
             line = Record(seq, time, event).line()
             if len(line) > MAX_LINE_BYTES:  # no reader would take it
                 raise UserError(f"An event ({event.tag}) is over {MAX_LINE_BYTES:,} bytes, too large to record.")
-            records.append(self.vocabulary.parse(line, self.end + len(lines)))
-            lines += line
+            records.append(self.vocabulary.parse(line, end))
+            lines.append(line)
+            end += len(line)
+        witness(lines)
         # A crash or a full disk can leave half a line, which nothing has acted on.
         if os.fstat(descriptor).st_size > self.end:
             os.ftruncate(descriptor, self.end)
-        write_at(descriptor, bytes(lines), self.end)
-        self.seq, self.end = self.seq + len(records), self.end + len(lines)
+        write_at(descriptor, b"".join(lines), self.end)
+        self.seq, self.end = self.seq + len(records), end
         return records

@@ -34,6 +34,7 @@ class Mirror:
         self._root = root
         self._written: dict[str, _Written] = {}
         self._gone: set[str] = set()
+        self._changed: set[str] = set()
 
     def update(self, files: Files, left_by_us: Callable[[str, bytes], bool] | None = None) -> Iterator[Edit]:
         """Write the files. One that a person changed is first set aside, and reported."""
@@ -65,7 +66,9 @@ class Mirror:
                 self._written.pop(name, None)
                 self._gone.add(name)
             else:
-                self._written[name] = _write(path, list(pieces), known)
+                self._written[name] = written = _write(path, list(pieces), known)
+                if written is not known:
+                    self._changed.add(name)
                 self._gone.discard(name)
 
     def edited(self) -> Files:
@@ -73,6 +76,10 @@ class Mirror:
         return {
             name: known.pieces for name, known in self._written.items() if known.stamp != _stamp(f"{self._root}/{name}")
         }
+
+    def changed(self) -> Iterator[bytes]:
+        """What is now in each file that we wrote to."""
+        return ("".join(known.pieces).encode() for name, known in self._written.items() if name in self._changed)
 
     def _in_the_way_of(self, name: str) -> str | None:
         """A file that stands where we need a folder."""

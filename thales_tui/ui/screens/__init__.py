@@ -25,7 +25,7 @@ def blame_on_stranger(screens: Sequence[object], error: BaseException) -> str:
     from thales_tui.catalog.launch import is_own
 
     feed: AnyFeed | None = next((screen.feed for screen in reversed(screens) if hasattr(screen, "feed")), None)
-    if feed is None or feed.folder.is_read_only or is_own(feed.run):
+    if feed is None or feed.folder.is_read_only or is_own(feed.folder):
         return ""
     return printable(
         f"{feed.folder.path} cannot be shown ({one_line(repr(error), 160)}). It was not started here, and its "
