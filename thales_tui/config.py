@@ -82,6 +82,7 @@ class SandboxSettings(Section):
     paths: list[Name] = []  # ignored or outside paths that commands may read
     env: list[Name] = []  # variables that commands get from our own environment
     timeout: Annotated[Number, Field(gt=0)] = 300
+    memory: Annotated[Number, Field(gt=0)] | None = None  # gigabytes for one command; else half the machine's
 
     def grants(self) -> list[str]:
         asked = {
@@ -89,6 +90,7 @@ class SandboxSettings(Section):
             "let commands use the network": self.network,
             f"let commands read {self.paths!r}": self.paths,
             f"give commands your variables {self.env!r}": self.env,
+            f"let a command use {self.memory} GB of memory": self.memory,
         }
         return [words for words, wanted in asked.items() if wanted]
 
