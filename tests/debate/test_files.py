@@ -9,7 +9,7 @@ from thales_tui import catalog
 from thales_tui.catalog import launch, library
 from thales_tui.catalog.export import export
 from thales_tui.catalog.fork import fork_run
-from thales_tui.debate.reports import cell
+from thales_tui.debate.files import cell
 from thales_tui.scripted import Call, Reply
 from thales_tui.scripted.plays.receipts import PLAY
 

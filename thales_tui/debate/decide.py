@@ -1,8 +1,8 @@
 """`decide`: the phases of a round, and when a debate ends."""
 
 from thales_tui.debate import panel, roles
-from thales_tui.debate.events import FinalCheckOpened, Name, RoundDecided, RoundOpened, Status
-from thales_tui.debate.state import OSCILLATION_CHANGES, OSCILLATION_ROUNDS, Debate, Round
+from thales_tui.debate.events import FinalCheckOpened, RoundDecided, RoundOpened, Status
+from thales_tui.debate.state import NAMES, OSCILLATION_CHANGES, OSCILLATION_ROUNDS, Debate, Round
 from thales_tui.engine.events import Ended, QuestionOpened, QuestionWithdrawn
 from thales_tui.engine.run import Run
 from thales_tui.engine.steps import Emit, Step
@@ -33,7 +33,7 @@ def decide(run: Run[Debate]) -> list[Step]:
         ]
     if run.questions or run.pause:
         return []
-    names: list[Name] = ["A", "B", "AB"] if state.setup.synthesises else ["A", "B"]
+    names = NAMES if state.setup.synthesises else NAMES[:2]
     return [Emit(RoundOpened(orders=panel.orders(state.seed, len(state.rounds) + 1, names, state.setup.judges)))]
 
 
@@ -77,8 +77,7 @@ def _wind_up(run: Run[Debate]) -> list[Step]:
         return [Emit(QuestionWithdrawn(id=next(iter(run.questions))))]
     if state.aborted:
         return [Emit(Ended(state="aborted", reason="You stopped it."))]
-    drifted = state.rounds[-1].winner.text != state.rounds[0].candidates["A"].text
-    if state.setup.final_check and drifted and not state.final_check:
-        return [Emit(FinalCheckOpened(orders=panel.orders(state.seed or 0, 0, ["A", "B"], state.setup.judges)))]
+    if state.setup.final_check and state.drifted and not state.final_check:
+        return [Emit(FinalCheckOpened(orders=panel.orders(state.seed or 0, 0, NAMES[:2], state.setup.judges)))]
     waiting = _judges(run, state.final_check) if state.final_check else []
     return waiting or [Emit(Ended(state="completed", reason=f"{state.status}."))]

@@ -1,7 +1,7 @@
 """`apply`: how each event changes a debate."""
 
 from thales_tui.agents.events import CallFinished
-from thales_tui.debate import events, reports
+from thales_tui.debate import evals, events, files, reports
 from thales_tui.debate.decide import ADVICE
 from thales_tui.debate.results import Ballot, Candidate, Critique
 from thales_tui.debate.roles import WRITERS
@@ -20,7 +20,7 @@ def apply(run: Run[Debate], record: Record) -> None:
             return _take_result(state, event)
         case events.DebateSet():
             state.setup, state.seed = event.setup, event.seed
-            state.tsv.append(reports.TSV_HEADER)
+            state.tsv.append(files.TSV_HEADER)
             state.lineage.append(reports.lineage_opening(run))
         case Attached():
             state.attachments[event.name] = "\n".join(event.pages)
@@ -78,7 +78,7 @@ def _decide_round(run: Run[Debate], record: Record, event: events.RoundDecided) 
     current.decided, current.time, state.status = event, record.time, event.status
     state.votes_for_winners += current.votes_for(event.winner)
     state.first_places.update(ballot.ranking[0] for ballot in current.ballots.values())
-    state.tsv.append(reports.tsv_row(current))
+    state.tsv.append(files.tsv_row(current))
     state.lineage.append(reports.lineage_round(state, current))
     run.mark("verdict", current.number)
     run.mark("end", current.number)
@@ -87,7 +87,7 @@ def _decide_round(run: Run[Debate], record: Record, event: events.RoundDecided) 
     )
     if (every := state.setup.eval_every) and (current.number % every == 0 or event.status):
         state.oscillating_checkpoints += event.oscillating
-        state.checkpoints.append(reports.eval_checkpoint(state, first=len(state.checkpoints) * every + 1))
+        state.checkpoints.append(evals.checkpoint(state, first=len(state.checkpoints) * every + 1))
         run.progress.append(state.checkpoints[-1])
     if event.oscillating and not (event.status or state.warned):
         # With nobody to ask, a debate that has a round limit goes on to it.

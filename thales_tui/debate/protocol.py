@@ -4,8 +4,8 @@ from typing import Any
 
 from thales_tui.debate import events
 from thales_tui.debate.decide import decide
+from thales_tui.debate.files import changed_files
 from thales_tui.debate.fold import apply
-from thales_tui.debate.reports import changed_files
 from thales_tui.debate.setup import Setup, infer_domain
 from thales_tui.debate.state import Debate
 from thales_tui.engine.events import Answer, Command, Note, check_text

@@ -1,60 +1,12 @@
-"""The text of a debate's files, in the original's formats."""
-
-import json
-from datetime import UTC, datetime
+"""A debate in words, for people: its lineage and its summary."""
 
 from thales_tui.debate import panel
 from thales_tui.debate.results import LABELS
-from thales_tui.debate.setup import DOMAINS
 from thales_tui.debate.state import Debate, Round
 from thales_tui.engine.run import SCRIPTED, Run
-from thales_tui.runs.folder import HOMES
-from thales_tui.runs.mirror import Files
-from thales_tui.text import one_line, plural, printable, quoted
+from thales_tui.text import one_line, plural, quoted
 
-TSV = "reason-results.tsv"
-TSV_HEADER = "round\ttimestamp\tcandidate_label\tjudge_verdict\tconvergence_count\tdescription\n"
-OSCILLATING_CHECKPOINTS = 3
 TABLE_ROUNDS = 100  # the summary's table shows the latest; the TSV has them all
-
-
-def changed_files(run: Run[Debate], since: int) -> Files:
-    state = run.state
-    if state.changed_at <= since:
-        return {}
-    if state.seed is None:
-        return {f"imported/{name}": [text] for name, text in state.imported_files.items()}
-    files: dict[str, list[str] | None] = {TSV: state.tsv, "lineage.md": state.lineage, "summary.md": [summary(run)]}
-    files["handoff.json"] = [handoff(run)] if state.status or state.interruption else None
-    if state.setup.eval_every:
-        files["evals-summary.md"] = [evals_summary(state)]
-    return files
-
-
-def _utc(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def cell(text: str) -> str:
-    """One TSV cell that a spreadsheet takes as text: no tab, break or quote, and no formula."""
-    flat = printable(one_line(text, 500)).replace('"', "”")
-    return f"'{flat}" if flat.startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠")) else flat
-
-
-def tsv_row(current: Round) -> str:
-    decided = current.decided
-    assert decided
-    verdict = f"{'tie' if decided.by_tie else 'winner'}_{current.votes_for(decided.winner)}_of_{len(current.ballots)}"
-    description = "CONVERGED — " * (decided.status == "CONVERGED") + current.winner.description
-    cells = (
-        current.number,
-        _utc(current.time),
-        f"Candidate-{decided.winner}",
-        verdict,
-        decided.streak,
-        cell(description),
-    )
-    return "\t".join(map(str, cells)) + "\n"
 
 
 def outcome(state: Debate, current: Round) -> str:
@@ -70,7 +22,7 @@ def outcome(state: Debate, current: Round) -> str:
 def lineage_opening(run: Run[Debate]) -> str:
     setup = run.state.setup
     facts = {
-        "Domain": f"{setup.domain} ({', '.join(DOMAINS[setup.domain or 'content'][1])})",
+        "Domain": f"{setup.domain} ({', '.join(setup.criteria)})",
         "Mode": setup.mode + ", with no synthesis" * (not setup.synthesises),
         "Blind judges": f"{setup.judges}{one_line(': ' + ', '.join(setup.personas)) * bool(setup.personas)}",
         "Convergence": setup.convergence,
@@ -123,19 +75,15 @@ def lineage_final_check(state: Debate, check: Round) -> str:
 
 
 def _final_check(state: Debate) -> str:
-    check, decided = state.final_check, state.decided
+    check = state.final_check
     if check and len(check.ballots) == len(check.orders):
         won, cast = check.votes_for("B"), len(check.ballots)
         lost = " **Refinement did not improve on it.**" * (won * 2 < cast)
         return f"{won} of {cast} fresh blind judges prefer the winner to round 1's candidate A.{lost}"
-    if decided[-1].winner.text == decided[0].candidates["A"].text:
+    if not state.drifted:
         return "not needed: the winner is round 1's candidate A."
     pending = state.setup.final_check and not (state.aborted or state.interruption)
     return "still to come." if pending else "not run."
-
-
-def _words(current: Round) -> int:
-    return len(current.winner.text.split())
 
 
 def summary(run: Run[Debate]) -> str:
@@ -147,9 +95,7 @@ def summary(run: Run[Debate]) -> str:
     if not decided:
         return "\n\n".join([*lines, "No round was finished, so there is no winner.\n"])
     won, cast = state.votes_for_winners, state.first_places.total()
-    lengths = (
-        f"{_words(decided[-1]):,} words, from {len(decided[0].candidates['A'].text.split()):,} in the first draft."
-    )
+    lengths = f"{decided[-1].winner.words:,} words, from {decided[0].candidates['A'].words:,} in the first draft."
     insights = [
         f"Judge agreement: {won} of {cast} votes, {won / cast:.1%}.",
         f"Final check: {_final_check(state)}",
@@ -167,7 +113,7 @@ def summary(run: Run[Debate]) -> str:
         insights.append(f"The strongest objection that it outlived: {one_line(last.critique.weaknesses[0].objection)}")
     table = ["| Round | Winner | Votes | Streak | Words |", "|---|---|---|---|---|"] + [
         f"| {each.number} | {each.decided.winner} | {each.votes_for(each.decided.winner)} of {len(each.ballots)}"
-        f"{' (tie)' * each.decided.by_tie} | {each.decided.streak} | {_words(each)} |"
+        f"{' (tie)' * each.decided.by_tie} | {each.decided.streak} | {each.winner.words} |"
         for each in decided[-TABLE_ROUNDS:]
         if each.decided
     ]
@@ -179,65 +125,3 @@ def summary(run: Run[Debate]) -> str:
 def imported_rounds(state: Debate) -> str:
     """Stands in for the summary of another tool's debate that has none."""
     return "\n".join(f"- {' · '.join(map(one_line, row.values()))}" for row in state.imported_rows)
-
-
-def handoff(run: Run[Debate]) -> str:
-    state, last = run.state, run.state.last_decided
-    content = {
-        "version": "2.1.0",
-        "source": "reason",
-        "timestamp": _utc(state.time),
-        "status": state.status or state.interruption,
-        "results_tsv": f"{HOMES['debate']}/{run.name}/{TSV}",
-        "findings": [{"id": "F1", "type": "recommendation", "summary": last.winner.description}] if last else [],
-        "config": {"task": state.setup.task, "domain": state.setup.domain, "mode": state.setup.mode},
-    }
-    return json.dumps(content, indent=2) + "\n"
-
-
-def _recommendation(state: Debate) -> str:
-    if state.status == "CONVERGED":
-        return "Stop: the judges keep the incumbent."
-    if state.oscillating_checkpoints >= OSCILLATING_CHECKPOINTS:
-        return f"Stop early: it was oscillating at {state.oscillating_checkpoints} checkpoints."
-    if (last := state.last_decided) and last.decided and last.decided.oscillating:
-        return "Change strategy: the incumbent keeps changing, so narrow the task or add judges."
-    return "Continue: the incumbent is holding." if state.streak > 1 else "Continue: new candidates are still winning."
-
-
-def eval_checkpoint(state: Debate, first: int) -> str:
-    last = state.rounds[-1]
-    assert last.decided
-    return (
-        f"--- Eval Checkpoint (rounds {first}-{last.number}) ---\nIncumbent: Candidate-{last.decided.winner} | "
-        f"Convergence: {state.streak}/{state.setup.convergence} | Oscillations: {state.recent_changes}\n"
-        f"{_recommendation(state)}\n---"
-    )
-
-
-def evals_summary(state: Debate) -> str:
-    decided = state.decided
-    outcomes = [each.decided for each in decided if each.decided]
-    won, cast = state.votes_for_winners, state.first_places.total()
-    wins = ", ".join(f"{name} {sum(each.winner == name for each in outcomes)}" for name in ("A", "B", "AB"))
-    recent = decided[-TABLE_ROUNDS:]
-    sections = {
-        "Key Metrics": [
-            f"Rounds to convergence: {len(decided) if state.status == 'CONVERGED' else 'not converged'}",
-            f"Changes of incumbent: {sum(each.changed_incumbent for each in decided)}",
-            f"Votes for each round's winner: {won} of {cast}",
-        ],
-        "Trend Analysis": [
-            f"Convergence count: {' → '.join(str(each.streak) for each in outcomes[-TABLE_ROUNDS:])}",
-            f"Critic's rating of A: {' → '.join(str(each.critique.rating) for each in recent if each.critique)}",
-            f"Winner's length in words: {' → '.join(str(_words(each)) for each in recent)}",
-        ],
-        "Patterns": [
-            f"Rounds won: {wins}",
-            f"Rounds decided by a tie: {sum(each.by_tie for each in outcomes)}",
-            f"Checkpoints with oscillation: {state.oscillating_checkpoints} of {len(state.checkpoints)}",
-        ],
-        "Recommendation": [_recommendation(state)],
-    }
-    body = "".join(f"\n### {title}\n\n" + "".join(f"- {line}\n" for line in lines) for title, lines in sections.items())
-    return f"## Evals Summary — reason ({len(decided)} iterations)\n{body}"

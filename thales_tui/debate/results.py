@@ -17,6 +17,10 @@ class Candidate(Result):
     text: Text = Field(description="The whole answer, in Markdown, standing on its own.")
     description: Text = Field(description="Its position, in one line.")
 
+    @property
+    def words(self) -> int:
+        return len(self.text.split())
+
 
 class Weakness(Result):
     severity: Annotated[Literal["FATAL", "MAJOR", "MINOR"], Upper]

@@ -8,7 +8,6 @@ from thales_tui.agents import prompts
 from thales_tui.agents.call import AgentCall, Brief, Rejected
 from thales_tui.debate.events import Name
 from thales_tui.debate.results import LABELS, Ballot, Candidate, Critique
-from thales_tui.debate.setup import DOMAINS
 from thales_tui.debate.state import Debate, Round
 
 render = partial(prompts.render, "thales_tui.debate")
@@ -47,12 +46,10 @@ def judge(state: Debate, current: Round, seat: int) -> AgentCall:
 
 
 def _brief(state: Debate, role: str, room: int, sees_task: bool = True, **inputs: Any) -> Brief:
-    subject, criteria = DOMAINS[state.setup.domain or "content"]
-    material, _, instructions = render(role, subject=subject, criteria=criteria, **inputs).rpartition(
-        "=== Your instructions ===\n"
-    )
+    text = render(role, subject=state.setup.subject, criteria=state.setup.criteria, **inputs)
+    material, heading, instructions = text.rpartition("=== Your instructions ===\n")
     task = [render("task", task=state.setup.task, attachments=state.attachments, notes=state.notes)] * sees_task
-    own = [block.strip() for block in (material, f"=== Your instructions ===\n{instructions}") if block.strip()]
+    own = [block.strip() for block in (material, heading + instructions) if block.strip()]
     return Brief(render("system"), own, role, task)
 
 

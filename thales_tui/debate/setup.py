@@ -62,6 +62,14 @@ class Setup(Frozen):
         return judges
 
     @property
+    def subject(self) -> str:
+        return DOMAINS[self.domain or "content"][0]
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        return DOMAINS[self.domain or "content"][1]
+
+    @property
     def synthesises(self) -> bool:
         return self.synthesis and self.mode != "debate"
 

@@ -8,6 +8,7 @@ from thales_tui.debate.events import Chained, Name, RoundDecided, Status
 from thales_tui.debate.results import LABELS, Ballot, Candidate, Critique
 from thales_tui.debate.setup import Setup
 
+NAMES: tuple[Name, ...] = ("A", "B", "AB")  # in the order of their writing
 OSCILLATION_ROUNDS, OSCILLATION_CHANGES = 8, 5
 
 
@@ -31,9 +32,7 @@ class Round:
 
     @property
     def unwritten(self) -> list[Name]:
-        """The candidates still to come, in the order of their writing."""
-        names: tuple[Name, ...] = ("A", "B", "AB")
-        return [name for name in names if name in self.orders[0] and name not in self.candidates]
+        return [name for name in NAMES if name in self.orders[0] and name not in self.candidates]
 
     @property
     def rankings(self) -> dict[int, list[Name]]:
@@ -89,6 +88,11 @@ class Debate:
     @property
     def last_decided(self) -> Round | None:
         return next((each for each in reversed(self.rounds[-2:]) if each.decided), None)
+
+    @property
+    def drifted(self) -> bool:
+        """Whether the incumbent is no longer the first draft."""
+        return (last := self.last_decided) is not None and last.winner.text != self.rounds[0].candidates["A"].text
 
     @property
     def streak(self) -> int:

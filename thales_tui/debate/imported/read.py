@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from thales_tui.debate.events import ReportImported, RowImported
-from thales_tui.debate.reports import TSV
+from thales_tui.debate.files import TSV
 from thales_tui.engine.events import Ended
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event, Reading
