@@ -1,9 +1,10 @@
 import pytest
 
 from tests.support.agents import story
-from tests.support.debaters import TASK, debate
+from tests.support.debaters import TASK, debate, hold
 from thales_tui import catalog
 from thales_tui.catalog import library
+from thales_tui.catalog.chain import next_in_chain
 from thales_tui.debate.setup import Setup
 from thales_tui.scripted.plays.receipts import PLAY
 
@@ -59,7 +60,7 @@ def test_a_piped_task_keeps_its_lines_and_its_domain_is_inferred(cli, harness):
         ([f"{TASK} Iterations: -3"], "iterations"),
         ([f"{TASK} --iterations"], "iterations"),
         ([TASK, "--convergence", "0"], "convergence"),
-        ([TASK, "--chain", "thales,nowhere"], "nowhere"),
+        ([TASK, "--chain", "thales,nowhere", "--chain", "plan"], "nowhere"),
         ([TASK, "--nowhere"], "nowhere"),
         ([TASK, "--judge=5"], "judge=5"),
         (["Domain: software"], "task"),
@@ -79,6 +80,28 @@ def test_a_chain_starts_one_investigation_however_often_it_is_resumed(cli, harne
     (started,) = runs(harness, "investigation")
     assert TASK in started.state.task and "The first text 1: use a queue." in started.state.task
     assert started.state.kind == "coding"
+
+
+@pytest.mark.parametrize("target", ["thales", "reason", "plan"])
+def test_a_kill_in_the_hand_off_neither_repeats_nor_loses_the_target(harness, target):
+    hold(harness, chain=[target], iterations=1, judges=1)
+    before = harness.folder.journal.read_bytes()
+    started = next_in_chain(harness.folder, harness.options())
+    harness.folder.journal.write_bytes(before)
+    (started.path / "summary.json").unlink()
+    assert next_in_chain(harness.folder, harness.options()) == started
+    assert (len(library.folders(harness.project)), [link.run for link in harness.run.state.chained]) == (
+        2,
+        [started.id],
+    )
+
+
+def test_the_end_of_one_link_leads_to_the_next(harness):
+    hold(harness, chain=["reason", "plan"], iterations=1, judges=1)
+    harness.folder = next_in_chain(harness.folder, harness.options())
+    assert next_in_chain(harness.folder, harness.options()) is None
+    harness.drive()
+    assert next_in_chain(harness.folder, harness.options()).protocol() == "thread"
 
 
 def test_a_chain_to_reason_debates_the_winner_once_and_passes_evals_on(cli, harness):

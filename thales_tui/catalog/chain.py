@@ -1,10 +1,14 @@
 """One run's result as the start of another."""
 
+import secrets
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from thales_tui import catalog
+from thales_tui.agents.events import Noticed
 from thales_tui.catalog import launch, library
 from thales_tui.debate.events import Chained
 from thales_tui.debate.state import Debate
@@ -13,6 +17,7 @@ from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 from thales_tui.text import quoted
+from thales_tui.tools.attachments import FOLDER
 
 OWN_TARGETS = ("thales", "debug", "reason")
 
@@ -46,34 +51,69 @@ def with_answer(task: str, answer: str) -> str:
 
 
 def next_in_chain(folder: RunFolder, options: launch.Options) -> RunFolder | None:
-    """The run that a finished debate hands on to next, created if need be. None once all have ended."""
-    if folder.is_read_only or folder.protocol() != "debate":
+    """What is to run after a debate, or after a link of its chain, created if need be. None once all have ended."""
+    if folder.is_read_only:
         return None
     run = catalog.load(folder)[0]
-    for link in run.state.chained:
-        started = (each for each in library.folders(folder.project) if each.id == link.run)
-        if (earlier := next(started, None)) and not catalog.load(earlier)[0].ended:
-            return earlier
-    if run.status != "completed" or len(run.state.chained) >= len(run.state.setup.chain):
+    if run.status not in ("completed", "aborted"):
         return None
-    with launch.ready(folder, options) as (recorder, _):
-        return _hand_on(recorder)
+    if isinstance(run.state, Debate) and run.state.setup.chain:
+        return _next_link(folder, options)
+    for other in library.folders(folder.project) if run.notices and not run.forked else ():
+        if not other.is_read_only and _origin(other) in (notice.partition(", as link")[0] for notice in run.notices):
+            return _next_link(other, options)
+    return None
 
 
-def _hand_on(recorder: Recorder[Debate]) -> RunFolder:
-    run, project = recorder.run, recorder.folder.project
-    setup, (task, winner) = run.state.setup, task_and_answer(run)
-    target = setup.chain[len(run.state.chained)]
-    attached = [recorder.folder.path / "attachments" / name for name in run.lab.attachments]
-    options = launch.Options(run.settings.model_dump(), attach=attached)
+def _origin(debate: RunFolder) -> str:
+    return f"It goes on from the debate {debate.id}"
+
+
+def _next_link(debate: RunFolder, options: launch.Options) -> RunFolder | None:
+    run, known = catalog.load(debate)[0], {each.id: each for each in library.folders(debate.project)}
+    if not isinstance(run.state, Debate) or run.status != "completed":
+        return None
+    for link in run.state.chained:
+        if link.run in known and not catalog.load(known[link.run])[0].ended:
+            return known[link.run]
+    if (place := len(run.state.chained)) >= len(run.state.setup.chain):
+        return None
+    with launch.ready(debate, options) as (recorder, _):
+        if len(recorder.run.state.chained) > place:  # another process got here first
+            return None
+        target, origin = run.state.setup.chain[place], Noticed(text=f"{_origin(debate)}, as link {place + 1}.")
+        started = _started_before(recorder, origin) or _start(recorder, target, origin, options.trust)
+        recorder.record(Chained(target=target, run=started.id))
+        return started
+
+
+def _started_before(debate: Recorder[Debate], origin: Noticed) -> RunFolder | None:
+    """A run that was created just before a kill, which the debate never got to record."""
+    for told in library.summaries(debate.folder.project):
+        with suppress(UserError, ValueError, TypeError):
+            folder = RunFolder(Path(told["path"]))
+            is_new = not told["parent"] and datetime.fromisoformat(told["created"]) >= debate.run.began
+            if is_new and origin.text in catalog.load(folder)[0].notices:
+                return folder
+    return None
+
+
+def _start(debate: Recorder[Debate], target: str, origin: Noticed, trusted: bool) -> RunFolder:
+    run, project = debate.run, debate.folder.project
+    task, winner = task_and_answer(run)
+    attached = [debate.folder.path / FOLDER / name for name in run.lab.attachments]
+    options = launch.Options(run.settings.model_dump(), trusted, attached)
     if target == "reason":
-        started = launch.start_debate(project, options, setup.model_copy(update={"draft": winner, "chain": []}))
-    elif target not in OWN_TARGETS:
-        from thales_tui.catalog.threads import start_thread
+        from thales_tui.debate.protocol import PROTOCOL, opening
 
-        started = start_thread(project, options, target, with_answer(task, winner), title=task)
-    else:
-        kind = "coding" if target == "debug" else None
-        started = launch.start_investigation(project, options, with_answer(task, winner), kind=kind)
-    recorder.record(Chained(target=target, run=started.id))
-    return started
+        setup = run.state.setup.model_copy(update={"draft": winner, "chain": []})
+        return launch.create(project, options, PROTOCOL, task, opening(setup, secrets.randbits(48)), origin)
+    message = with_answer(task, winner)
+    if target in OWN_TARGETS:
+        from thales_tui.investigation import protocol
+
+        first = protocol.opening(message, kind="coding" if target == "debug" else None)
+        return launch.create(project, options, protocol.PROTOCOL, task, first, origin)
+    from thales_tui.catalog.threads import start_thread
+
+    return start_thread(project, options, target, message, title=task, notices=[origin])

@@ -1,6 +1,7 @@
 """Starting a thread from the user's configuration."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from thales_tui import trust
@@ -27,6 +28,7 @@ def start_thread(
     in_place: bool = False,
     task: TaskRef | None = None,
     title: str = "",
+    notices: Sequence[Noticed] = (),
 ) -> RunFolder:
     library = load(project, config)
     pipeline = library.pipeline(name)
@@ -44,7 +46,7 @@ def start_thread(
         task=task,
     )
     warnings = [Noticed(text=warning) for warning in library.warnings_for(name)]
-    return launch.create(project, options, PROTOCOL, f"{name}: {title or message}", first, *warnings)
+    return launch.create(project, options, PROTOCOL, f"{name}: {title or message}", first, *notices, *warnings)
 
 
 def _from_project(path: Path, project: Path) -> str:

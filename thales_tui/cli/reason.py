@@ -53,7 +53,7 @@ def reason(
     evals: Annotated[bool, _switch("--evals", "Report progress at intervals.")] = False,
     evals_interval: Annotated[str | None, _option("Rounds between those reports.", "N")] = None,
     chain: Annotated[
-        str | None, _option("Hand the winner to thales, debug, reason or a thread template.", "A,B")
+        list[str] | None, _option("Hand the winner to thales, debug, reason or a thread template.", "A,B")
     ] = None,
     no_final_check: Annotated[bool, _switch("--no-final-check", "Do not compare the winner with round 1.")] = False,
     source: shared.Source = None,
@@ -89,7 +89,7 @@ def reason(
             temperature=temperature,
             evals=evals or None,
             evals_interval=evals_interval,
-            chain=chain,
+            chain=",".join(chain) if chain else None,
             final_check=False if no_final_check else None,
         )
         if source:
