@@ -7,7 +7,7 @@ they read and write trees, where no link or `..` can lead anywhere.
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,6 +33,8 @@ auto = 0
 """
 _ONLY_OUR_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "XDG_CONFIG_HOME": os.devnull}
 _ONE_PACK = ("-c", "core.bigFileThreshold=1")  # in place of a file for each object
+_FILES_A_PACK = 5_000  # git compares each object with every one before it in the pack
+_KEEP_HEAP = {"MALLOC_TOP_PAD_": "4000000"}  # or glibc gives zlib's buffers back to the kernel after each file
 
 
 class Trees:
@@ -66,7 +68,7 @@ class Trees:
         timeout: float = 600,
     ) -> bytes:
         env = {"GIT_DIR": self.path, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": index}
-        given = _ONLY_OUR_CONFIG | {name: str(value) for name, value in env.items() if value}
+        given = _ONLY_OUR_CONFIG | _KEEP_HEAP | {name: str(value) for name, value in env.items() if value}
         done = git(*arguments, cwd=folder or self.path, env=given, feed=feed, timeout=timeout)
         if done.returncode and done.stderr:
             raise ToolError(one_line(done.stderr.decode(errors="replace"), 600))
@@ -75,10 +77,16 @@ class Trees:
     def has(self, tree: str) -> bool:
         return b"missing" not in self.git("cat-file", "--batch-check", feed=f"{tree}\n".encode())
 
-    def save(self, folder: Path, files: Iterable[str]) -> str:
+    def save(self, folder: Path, files: Sequence[str]) -> str:
         """The tree of some files of a folder."""
+        entries = []
+        for start in range(0, len(files), _FILES_A_PACK):
+            with self._index() as index:
+                self._add(folder, index, files[start : start + _FILES_A_PACK], *_ONE_PACK)
+                entries.append(self.git("ls-files", "-z", "--stage", index=index))
         with self._index() as index:
-            return self._add(folder, index, files, *_ONE_PACK)
+            self.git("update-index", "-z", "--index-info", index=index, feed=b"".join(entries))
+            return self._tree_of(index)
 
     def check_out(self, tree: str, folder: Path, index: Path) -> None:
         """Make `folder` hold `tree`, writing only the files that differ from what `index` knows of it."""
@@ -92,7 +100,8 @@ class Trees:
         ]
         if len(changed) > MAX_NEW_FILES:
             raise ToolError(f"It changed over {MAX_NEW_FILES:,} files, so none is kept. Write bulk output to /tmp.")
-        return self._add(folder, index, changed)
+        self._add(folder, index, changed)
+        return self._tree_of(index)
 
     def paths(self, tree: str) -> list[str]:
         return names(self.git("ls-tree", "-rz", "--name-only", tree))
@@ -125,21 +134,9 @@ class Trees:
         """Change a folder's files: all of them, or, with a ToolError, none."""
         self.git("apply", "--whitespace=nowarn", *options, folder=folder, feed=patch.encode())
 
-    def _add(self, folder: Path, index: Path, files: Iterable[str], *config: str) -> str:
-        feed = b"".join(os.fsencode(name) + b"\0" for name in files)
-        self.git(
-            *config,
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-            "-z",
-            "--stdin",
-            folder=folder,
-            index=index,
-            feed=feed,
-        )
-        return self._tree_of(index)
+    def _add(self, folder: Path, index: Path, files: Iterable[str], *config: str) -> None:
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        self.git(*config, *update, folder=folder, index=index, feed=b"".join(os.fsencode(n) + b"\0" for n in files))
 
     def _tree_of(self, index: Path) -> str:
         return self.git("write-tree", index=index).decode().strip()
