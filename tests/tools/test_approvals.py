@@ -86,7 +86,7 @@ def test_a_strangers_run_needs_trust_before_it_runs_anything(cli, harness, tmp_p
     else:
         one_cycle(harness, Reply(sh(command)))
         harness.answer("approve")
-    shutil.rmtree(state_folder() / "trusted")
+    shutil.rmtree(state_folder())  # as on another machine
     refused = cli("resume", "last")
     assert risk in refused.err and "--trust" in refused.err and not (tmp_path / "ran").exists()
     harness.script = story({3: {"status": "stalled"}})

@@ -3,6 +3,7 @@ import shutil
 from tests.support.agents import story
 from tests.support.probe import in_order
 from tests.tools.using import FIX, NO_SANDBOX, call, citing, configure, needs_sandbox, sh, write
+from thales_tui.paths import state_folder
 from thales_tui.scripted import Reply
 from thales_tui.tools.trees import Trees
 
@@ -31,6 +32,17 @@ def test_a_command_is_rerun_on_its_own_tree_even_without_the_store(cli, harness)
     deliver(harness, [FIX, sh("cat cart.py")], [citing(("E1", "ITEMS, 0"))])
     shutil.rmtree(Trees().path)
     assert cli("verify", "last").status == 0
+
+
+def test_a_strangers_commands_are_listed_and_need_trust(cli, harness, tmp_path):
+    configure(NO_SANDBOX)
+    command = f"touch {tmp_path / 'ran'}"
+    deliver(harness, [sh(command)], [citing(("E1", "exit status 0"))], allow=["touch"])
+    (tmp_path / "ran").unlink()
+    shutil.rmtree(state_folder())  # as on another machine
+    refused = cli("verify", "last", "--yes")
+    assert refused.status and command in refused.err and "--trust" in refused.err and not (tmp_path / "ran").exists()
+    assert cli("verify", "last", "--yes", "--trust").status == 0 and (tmp_path / "ran").exists()
 
 
 def test_without_a_sandbox_it_asks_and_a_different_outcome_is_broken(cli, harness, tmp_path):

@@ -3,6 +3,8 @@
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
+from thales_tui import trust
+from thales_tui.catalog.launch import is_own
 from thales_tui.config import Settings
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
@@ -12,18 +14,31 @@ from thales_tui.investigation.steering import branch_id
 from thales_tui.runs.folder import RunFolder
 from thales_tui.runs.journal import Journal
 from thales_tui.tools.bench import Bench
+from thales_tui.tools.events import Evidence
 from thales_tui.tools.sandbox import sandbox_problem
 from thales_tui.tools.verify import Finding, Verifier
 
 
 @dataclass(frozen=True)
 class Verification:
-    """Checks the claims of the latest delivery. It writes nothing into the run."""
+    """Checks the claims of the latest delivery. It writes nothing into the run.
+
+    Making one raises `Untrusted` if it would run a stranger's commands, unless the user has `agreed`.
+    """
 
     folder: RunFolder
     run: Run[Investigation]
     journal: Journal
     settings: Settings
+    agreed: bool = False
+
+    def __post_init__(self) -> None:
+        # What a command does depends on its files, which the run's patches choose.
+        grants = dict.fromkeys(
+            f"run {each.command!r} on its copy {each.tree[:12]} of {self.folder.project}" for each in self._commands()
+        )
+        if not (self.folder.is_sample or is_own(self.folder)):
+            trust.require(f"The run {self.folder.id}", grants, agreed=self.agreed)
 
     @property
     def claims(self) -> list[Anchor]:
@@ -35,8 +50,11 @@ class Verification:
         """What would run with the user's own rights, and so needs their word first."""
         if sandbox_problem(self.settings.sandbox) is None:
             return []
+        return list(dict.fromkeys(evidence.command for evidence in self._commands()))
+
+    def _commands(self) -> list[Evidence]:
         cited = (self.run.lab.evidence.get(each.evidence) for claim in self.claims for each in claim.citations)
-        return list(dict.fromkeys(evidence.command for evidence in cited if evidence and evidence.command))
+        return [evidence for evidence in cited if evidence and evidence.command]
 
     async def findings(self) -> AsyncGenerator[tuple[Anchor, Finding], None]:
         bench = Bench(self.folder, self.run.lab, self.journal, self.settings.sandbox, lambda event: None, "verify")

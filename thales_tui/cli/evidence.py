@@ -24,7 +24,7 @@ def verify(name: shared.RunName, yes: Yes = False, trust: shared.Trust = False) 
     from thales_tui.catalog.evidence import Verification
 
     folder = investigation(name)
-    verification = Verification(folder, *catalog.load(folder), shared.options(trust).settings(folder.project))
+    verification = Verification(folder, *catalog.load(folder), shared.options(trust).settings(folder.project), trust)
     if not yes and (commands := verification.unsandboxed_commands()):
         say("There is no sandbox here, so these would run with your own rights:\n  " + "\n  ".join(commands))
         if not (shared.has_terminal() and typer.confirm("Run them?", err=True)):
