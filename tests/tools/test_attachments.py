@@ -4,9 +4,9 @@ import pypdf
 import pytest
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from tests.support.agents import submit
-from tests.support.probe import one_cycle
-from tests.tools.using import call, citing, results, write
+from tests.support.agents import story, submit
+from tests.support.probe import in_order, one_cycle
+from tests.tools.using import call, citing, needs_sandbox, results, sh, write
 from thales_tui.catalog import launch
 from thales_tui.scripted import Reply, ScriptedServer
 
@@ -45,6 +45,19 @@ def test_text_and_pdfs_are_searched_read_by_page_and_cited(harness, tmp_path):
     found, page, beyond = results(harness)
     assert "paper.pdf, page 2" in found.text and "notes.md, page 1" in found.text
     assert "Sets have no order" in page.text and "paper.pdf (2 pages)" in beyond.text
+
+
+@needs_sandbox
+def test_commands_read_attachments_but_never_a_link_in_their_place(cli, harness, tmp_path):
+    attach(harness, tmp_path, {"rows.csv": "a,b\n1,2\n"})
+    harness.script = story(
+        prober=in_order(Reply(sh("rm $ATTACHMENTS/rows.csv; cat $ATTACHMENTS/rows.csv"))),
+        deliverer={"evidence_anchors": [citing(("E1", "1,2"))]},
+    )
+    assert harness.drive().status == "completed" and cli("verify", "last").status == 0
+    (kept := harness.folder.path / "attachments/rows.csv").rename(tmp_path / "private.csv")
+    kept.symlink_to(tmp_path / "private.csv")
+    assert cli("verify", "last").out.startswith("broken")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from tests.support.harness import Harness
 from tests.support.probe import in_order, one_cycle
 from tests.tools.using import FIX, call, commit, contents, git, needs_sandbox, results, sh, use, write
 from thales_tui.scripted import Reply
+from thales_tui.tools import history, trees
 from thales_tui.tools.patches import apply_patch
 from thales_tui.tools.trees import Trees
 
@@ -56,7 +57,29 @@ def test_a_subfolder_gets_its_history_and_the_repositorys_venv_but_not_its_neigh
     assert (project / "app/main.py").read_text().endswith("more\n")
 
 
-def test_a_submodules_files_are_copied_without_what_it_ignores(harness, project, tmp_path):
+@needs_sandbox
+@pytest.mark.parametrize("too_large", [False, True])
+def test_commands_get_the_history_of_head_and_no_other_object(harness, project, monkeypatch, too_large):
+    for number in range(4):
+        write(project, {"count": f"{number}\n"})
+        commit(project, f"Count {number}")
+    git(project, "tag", "-am", "The first release", "v1", "HEAD~")
+    for hide in (["stash"], ["reset", "--hard"], ["commit", "-m", "Private"]):
+        git(project, "switch", "-C", "private")
+        write(project, {"key": f"made-up {hide}"})
+        git(project, "add", "key")
+        git(project, *hide)
+    git(project, "switch", "--detach", "HEAD~")
+    git(project, "repack", "-ad")
+    if too_large:
+        monkeypatch.setattr(history, "MAX_BYTES", 0)
+    (ran,) = use(harness, sh("git cat-file --batch-all-objects --batch; git describe; git blame count && git fsck"))
+    assert "made-up" not in ran.text and "v1-1-g" in ran.text and "exit status 0" in ran.text
+    assert "Count 2" in ran.text and ("Count 0" in ran.text) != too_large
+
+
+def test_a_submodules_files_are_copied_without_what_it_ignores(harness, project, tmp_path, monkeypatch):
+    monkeypatch.setattr(trees, "_FILES_A_PACK", 2)  # as if the project were large
     write(tmp_path / "library", {"lib.py": "X = 1\n", ".gitignore": "key\n"})
     commit(tmp_path / "library")
     git(project, "submodule", "add", tmp_path / "library", "vendor")

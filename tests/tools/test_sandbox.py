@@ -12,7 +12,7 @@ from tests.support.live import until
 from tests.support.probe import in_order
 from tests.tools.using import NO_SANDBOX, call, commit, configure, contents, needs_sandbox, sh, use, write
 from thales_tui.scripted import Reply
-from thales_tui.tools import sandbox
+from thales_tui.tools import limits
 from thales_tui.tools.base import MAX_SHOWN
 from thales_tui.tools.processes import MAX_OUTPUT
 
@@ -90,7 +90,7 @@ def test_settings_add_paths_and_variables(harness, monkeypatch):
 
 
 def test_a_command_that_hangs_or_floods_is_stopped_and_only_its_own_processes_are(harness, nap, either_way):
-    commands = [f"{nap} & {nap}", "yes", f"{nap} & echo done"]
+    commands = [f"{nap} & {nap}", "yes", f"setsid {nap} & {nap} & echo done"]
     with subprocess.Popen(["sleep", "60"]) as bystander:
         try:
             hung, flood, left = use(harness, sh(commands[0], timeout=0.2), *map(sh, commands[1:]), allow=commands)
@@ -103,16 +103,26 @@ def test_a_command_that_hangs_or_floods_is_stopped_and_only_its_own_processes_ar
     until(lambda: not count(nap))
 
 
-def test_a_command_that_starts_too_many_processes_is_stopped(harness, nap, monkeypatch):
-    monkeypatch.setattr(sandbox, "MAX_PROCESSES", 10)
-    (ran,) = use(harness, sh(f"for i in $(seq 20); do setsid {nap} & done; wait"))
+def test_a_command_that_starts_too_many_processes_is_stopped(harness, nap, monkeypatch, either_way):
+    monkeypatch.setattr(limits, "MAX_PROCESSES", 10)
+    command = f"for i in $(seq 20); do (setsid {nap} &); done; {nap}"
+    (ran,) = use(harness, sh(command), allow=[command])
     assert "stopped: it started over 10 processes" in ran.text
     until(lambda: not count(nap))
 
 
+def test_memory_counts_once_it_is_used_and_not_when_it_is_reserved(harness, monkeypatch, either_way):
+    monkeypatch.setenv("THALES_SANDBOX__MEMORY", "0.1")
+    python = "python3 -c 'import mmap, time; held = {}; time.sleep({})'"
+    reserving, using = python.format("mmap.mmap(-1, 10**9)", 0.3), python.format('b"x" * 150_000_000', 60)
+    reserved, used = use(harness, sh(reserving), sh(using), allow=["python3"])
+    assert "exit status 0" in reserved.text and "stopped: it used over 0.1 GB of memory" in used.text
+
+
 def test_no_command_outlives_a_killed_engine(harness, nap, either_way):
-    harness.script = story(prober=in_order(Reply(sh(f"{nap} & {nap}"))))
-    harness.create(flags={"allow": [f"{nap} & {nap}"]})
+    command = f"(env -i setsid {nap} &); {nap}"
+    harness.script = story(prober=in_order(Reply(sh(command))))
+    harness.create(flags={"allow": [command]})
     with subprocess.Popen([sys.executable, "-m", "thales_tui", "resume", "last"]) as engine:
         try:
             until(lambda: count(nap) == 2)

@@ -4,7 +4,8 @@ import asyncio
 import base64
 import io
 import logging
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,6 +73,15 @@ def read_attachments(paths: Sequence[Path], most_characters: int = MAX_TOTAL_CHA
             name = f"2-{name}"
         read[name] = Attachment(Attached(name=name, pages=pages), data)
     return list(read.values())
+
+
+def copy_attachments(names: Iterable[str], run: Path, to: Path) -> None:
+    """For commands to read. A stranger's run may hold a link to any file of the user's, so none is followed."""
+    (to / FOLDER).mkdir(parents=True, exist_ok=True)
+    for name in names:
+        path = run.resolve() / FOLDER / name
+        if path.resolve() == path and path.is_file():
+            shutil.copyfile(path, to / FOLDER / name)
 
 
 def _size_of(path: Path) -> int:
@@ -176,6 +186,11 @@ async def _search(arguments: SearchAttachments, context: Context) -> Output:
 
 
 ATTACHMENT_TOOLS = (
-    Tool("read_attachment", "Read one page of a file that the user attached.", ReadAttachment, _read),
+    Tool(
+        "read_attachment",
+        "Read one page of a file that the user attached. Commands find the files in $ATTACHMENTS.",
+        ReadAttachment,
+        _read,
+    ),
     Tool("search_attachments", "Find the pages of the attachments that have some words.", SearchAttachments, _search),
 )

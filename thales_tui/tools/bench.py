@@ -12,14 +12,16 @@ from thales_tui.paths import cache_folder
 from thales_tui.runs.events import Event
 from thales_tui.runs.folder import RunFolder
 from thales_tui.runs.journal import Journal
+from thales_tui.tools.attachments import copy_attachments
 from thales_tui.tools.base import ToolError
 from thales_tui.tools.events import ProjectSaved, TreeSaved
+from thales_tui.tools.history import write_history
 from thales_tui.tools.lab import Lab
 from thales_tui.tools.processes import Finished
 from thales_tui.tools.project import Project
-from thales_tui.tools.sandbox import OBJECTS, Shell
+from thales_tui.tools.sandbox import Shell
 from thales_tui.tools.trees import EMPTY, Trees
-from thales_tui.tools.workspace import Workspace, remove, write_history
+from thales_tui.tools.workspace import Workspace, remove
 
 MAX_PATCH = 2_000_000  # characters that the journal keeps
 
@@ -58,7 +60,7 @@ class Bench:
             tree = self.trees.save(self.project.root, self.project.files())
         except ToolError as error:
             raise UserError(f"The project cannot be copied ({error}), so agents are shown none of it") from None
-        return ProjectSaved(tree=tree, head=self.project.history.head if self.project.history else "")
+        return ProjectSaved(tree=tree, head=self.project.repository.head if self.project.repository else "")
 
     async def ensure_base(self) -> str | None:
         """Save the project if this run has not yet, or did so on another machine. Returns any warning."""
@@ -107,11 +109,12 @@ class Bench:
         return self._shell
 
     def _prepare_shell(self) -> Shell:
-        shell = Shell(self.project, self.settings)
         remove(self._scratch)
         self._scratch.mkdir(parents=True, mode=0o700, exist_ok=True)
-        head = self.lab.base.head if self.lab.base else ""
-        write_history(self._scratch / "history", self.project, head, OBJECTS if shell.sandboxed else None)
+        shared, head = self._scratch / "shared", self.lab.base.head if self.lab.base else ""
+        shell = Shell(self.project, self.settings, shared)
+        copy_attachments(self.lab.attachments, self.folder.path, shared)
+        write_history(self._scratch / "history", self.project, head, shared / "objects", shell.shared_at / "objects")
         return shell
 
     @asynccontextmanager

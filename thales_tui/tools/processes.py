@@ -3,25 +3,31 @@
 import asyncio
 import os
 import signal
+import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from thales_tui.tools import keeper
+from thales_tui.tools.limits import Limits
+
 MAX_OUTPUT = 1_000_000  # bytes
 WATCH_SECONDS = 0.1
 
-# The watcher waits on a pipe that only we hold open, so even SIGKILL on us takes the group down.
-_TETHERED = '{ read -r _; kill -9 0; } <"/dev/fd/$0" >/dev/null 2>&1 & ulimit -f 4194304; exec "$@"'
-_WATCHED = (
-    '{ while kill -0 "$0" && kill -0 $$; do sleep 0.2; done; kill -9 -$$; } </dev/null >/dev/null 2>&1 & exec "$@"'
+_TETHERED = (
+    # This waits on a pipe that only we hold open, so even SIGKILL on us takes the group down.
+    '{ read -r _; kill -9 0; } <"/dev/fd/$0" >/dev/null 2>&1 & '
+    # If memory runs out all the same, the kernel is to kill the command and nothing of the user's.
+    "{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null; "
+    'ulimit -f 4194304; exec "$@"'
 )
 
 
 def watched(arguments: Sequence[str]) -> list[str]:
-    """For a program that is started elsewhere, in a session of its own: its group ends with it, and with us."""
-    return ["/bin/sh", "-c", _WATCHED, str(os.getpid()), *arguments]
+    """A command line for us to start, such that all it starts, daemons too, ends with it and with us."""
+    return [sys.executable, "-I", "-S", keeper.__file__, str(os.getpid()), *arguments]
 
 
 @dataclass(frozen=True)
@@ -64,21 +70,22 @@ async def run(
     env: Mapping[str, str],
     timeout: float,
     feed: bytes | None = None,
-    keep: Sequence[int] = (),
-    watch: Callable[[], str] = lambda: "",
+    gigabytes: float | None = None,
+    sandboxed: bool = False,
 ) -> Finished:
-    """`watch` may give a reason to stop it. With `feed` as its input, its standard error is kept apart."""
+    """With `feed` as its input, its standard error is kept apart. Nothing can leave a sandbox, so it is not watched."""
+    limits = Limits(gigabytes)
     tether, ours = os.pipe()
     began, stopped = time.monotonic(), ""
     try:
         process, seen = await asyncio.get_running_loop().subprocess_exec(
             _Collector,
-            *("/bin/sh", "-c", _TETHERED, str(tether), *arguments),
+            *("/bin/sh", "-c", _TETHERED, str(tether), *(arguments if sandboxed else watched(arguments))),
             cwd=cwd,
             env=env,
             stdin=asyncio.subprocess.DEVNULL if feed is None else asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT if feed is None else asyncio.subprocess.PIPE,
-            pass_fds=(tether, *keep),
+            pass_fds=(tether,),
             start_new_session=True,
         )
         try:
@@ -86,7 +93,10 @@ async def run(
                 stdin.write(feed or b"")
                 stdin.write_eof()
             while not stopped and not await _happens(seen.over, WATCH_SECONDS):
-                stopped = f"it ran for over {timeout:g} s" if time.monotonic() - began > timeout else watch()
+                if time.monotonic() - began > timeout:
+                    stopped = f"it ran for over {timeout:g} s"
+                else:
+                    stopped = await asyncio.to_thread(limits.passed_by, process.get_pid())
             seconds = time.monotonic() - began
         finally:
             with suppress(ProcessLookupError, PermissionError):

@@ -28,7 +28,7 @@ def is_ours(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class History:
+class Repository:
     """The repository that the project lies in."""
 
     top: Path
@@ -41,14 +41,14 @@ class Project:
         self.root = root.resolve()
 
     @cached_property
-    def history(self) -> History | None:
+    def repository(self) -> Repository | None:
         asked = ("--path-format=absolute", "--show-toplevel", "--git-common-dir", "--verify", "--quiet", "HEAD")
         found = os.fsdecode(git("rev-parse", *asked, cwd=self.root).stdout).splitlines()
         if len(found) < 2 or not self.root.is_relative_to(top := Path(found[0])):
             return None
         if top != self.root and (top == Path.home() or git("check-ignore", "-q", ".", cwd=self.root).returncode == 0):
             return None  # it merely lies inside some other repository
-        return History(top, Path(found[1]), "".join(found[2:]))
+        return Repository(top, Path(found[1]), "".join(found[2:]))
 
     def files(self) -> list[str]:
         """Raises UserError for a folder that is plainly not one project."""
@@ -89,7 +89,7 @@ class Project:
 
     def _list(self, *which: str) -> list[str]:
         listing = ["ls-files", "-z", *which, "--exclude-standard", *(f"--exclude={name}" for name in UNSEEN)]
-        if self.history:
+        if self.repository:
             return names(git(*listing, cwd=self.root).stdout)
         with tempfile.TemporaryDirectory() as empty:
             git("init", "-q", "--bare", "--template=", empty, cwd=self.root)

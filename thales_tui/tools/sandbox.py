@@ -1,23 +1,20 @@
 """Where agents' commands run: in bubblewrap if there is one, else on the machine, with approval."""
 
 import os
-import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from thales_tui.config import SandboxSettings
-from thales_tui.tools import processes
+from thales_tui.tools import attachments, processes
 from thales_tui.tools.project import Project
 from thales_tui.tools.toolchain import SYSTEM, find_toolchain
 from thales_tui.tools.workspace import Workspace
 
-MAX_PROCESSES = 512
-OBJECTS = Path("/run/thales/objects")  # the project's own are hidden under the copy
+_SHARED = Path("/run/thales")
 HOW_TO_GET = "On Linux, install bubblewrap (apt install bubblewrap, dnf install bubblewrap)."
 
 _ISOLATED = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev")
@@ -49,10 +46,11 @@ def sandbox_problem(settings: SandboxSettings) -> str | None:
 
 
 class Shell:
-    def __init__(self, project: Project, settings: SandboxSettings) -> None:
-        """Blocks, to look for the project's toolchain."""
-        self._project, self._settings = project, settings
+    def __init__(self, project: Project, settings: SandboxSettings, shared: Path) -> None:
+        """Blocks, to look for the project's toolchain. Every command may read `shared`, and finds it at `shared_at`."""
+        self._project, self._settings, self._shared = project, settings, shared
         self.sandboxed = sandbox_problem(settings) is None
+        self.shared_at = _SHARED if self.sandboxed else shared
         extra = [Path(os.path.normpath(project.root / Path(name).expanduser())) for name in settings.paths]
         inside = [str(path.relative_to(project.root)) for path in extra if project.root in path.parents]
         self.carried = [*project.carried(), *inside]
@@ -67,35 +65,35 @@ class Shell:
             "HOME": str(Path.home()),
             "LANG": "C.UTF-8",
             "TERM": "dumb",
+            "ATTACHMENTS": str(self.shared_at / attachments.FOLDER),
             "UV_NO_SYNC": "1",  # the environment is read-only
             "PYTHONDONTWRITEBYTECODE": "1",  # or a quick edit of equal length could run stale code
             **extra,
         }
         shell = ["bash" if Path("/bin/bash").exists() else "/bin/sh", "-c", command]
-        if not self.sandboxed:
+        if self.sandboxed:
+            shell = [shutil.which("bwrap") or "bwrap", *self._view(workspace), *shell]
+        else:
             for name in self._mountable(workspace):
                 with suppress(OSError):
                     (workspace.root / name).symlink_to(self._project.root / name)
             # The copy is not at the project's path, so an editable install would test the original.
             env["PYTHONPATH"] = os.pathsep.join([str(workspace.root / "src"), str(workspace.root)])
-            return await processes.run(shell, cwd=workspace.root, env=env, timeout=timeout)
-        with tempfile.TemporaryFile() as info:
-            bwrap = [shutil.which("bwrap") or "bwrap", "--info-fd", str(info.fileno()), *self._view(workspace)]
-            return await processes.run(
-                [*bwrap, *shell],
-                cwd=Path("/"),
-                env=env,
-                timeout=timeout,
-                keep=[info.fileno()],
-                watch=lambda: _crowded(info.fileno()),
-            )
+        return await processes.run(
+            shell,
+            cwd=Path("/") if self.sandboxed else workspace.root,
+            env=env,
+            timeout=timeout,
+            gigabytes=self._settings.memory,
+            sandboxed=self.sandboxed,
+        )
 
     def _view(self, workspace: Workspace) -> Iterator[str]:
         """Later mounts cover earlier ones."""
-        root, history = self._project.root, self._project.history
+        root, repository = self._project.root, self._project.repository
         yield from (*_system(), *_ISOLATED, *["--share-net"] * self._settings.network)
-        yield from (*_SCRATCH, "/tmp", *_SCRATCH, str(Path.home()))
-        top = history.top if history else root
+        yield from (*_SCRATCH, "/tmp", *_SCRATCH, "/dev/shm", "--remount-ro", "/dev", *_SCRATCH, str(Path.home()))
+        top = repository.top if repository else root
         beside = [folder for folder in self._readable if top in folder.parents]  # such as a monorepo's .venv
         for folder in self._readable:
             yield from () if folder in beside else _read_only(folder)
@@ -103,8 +101,7 @@ class Shell:
         for folder in beside:
             place = workspace.top / folder.relative_to(top)
             yield from _read_only(folder) if place.resolve() == place else ()
-        if history:
-            yield from ("--ro-bind-try", str(history.git_folder / "objects"), str(OBJECTS))
+        yield from ("--ro-bind", str(self._shared), str(_SHARED))
         for name in self._mountable(workspace):
             yield from _read_only(root / name)
         yield from ("--remount-ro", "/", "--chdir", str(root), "--")
@@ -129,16 +126,3 @@ def _system() -> Sequence[str]:
 
 def _read_only(path: Path) -> list[str]:
     return ["--ro-bind-try", str(path), str(path)]
-
-
-def _crowded(info: int) -> str:
-    """Process limits do not bind root, so the sandbox's processes are counted instead."""
-    with suppress(OSError):
-        if first := re.search(rb'"child-pid": *(\d+)', os.pread(info, 4096, 0)):
-            inside = Path(f"/proc/{int(first[1])}/root/proc")
-            if (
-                inside.stat().st_dev != Path("/proc").stat().st_dev
-                and sum(p.name.isdigit() for p in inside.iterdir()) > MAX_PROCESSES
-            ):
-                return f"it started over {MAX_PROCESSES} processes"
-    return ""

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from thales_tui.tools.base import ToolError
-from thales_tui.tools.git import git
 from thales_tui.tools.project import MAX_FILE_BYTES, Project
 from thales_tui.tools.trees import Trees
 
@@ -17,7 +16,7 @@ class Workspace:
     def __init__(self, path: Path, project: Project, trees: Trees, carried: Sequence[str]) -> None:
         self._project, self._trees, self._carried, self._index = project, trees, carried, path / "index"
         self.top = path / "top"  # stands for the top of the project's repository
-        inside = project.root.relative_to(project.history.top) if project.history else ""
+        inside = project.root.relative_to(project.repository.top) if project.repository else ""
         self.root = self.top / inside
         self.tree = ""  # what it holds, if that is known
 
@@ -71,23 +70,6 @@ class Workspace:
     def lend_history(self, template: Path) -> None:
         remove(self.top / ".git")
         shutil.copytree(template, self.top / ".git")
-
-
-def write_history(path: Path, project: Project, head: str, objects_at: Path | None) -> None:
-    """A git folder with the project's commits and none of its settings. Objects are borrowed, not copied."""
-    git("init", "-q", "--template=", "--bare", path, cwd=path.parent)
-    (path / "config").write_text("[core]\nrepositoryformatversion = 0\n[gc]\nauto = 0\n")
-    if not (history := project.history) or not head:
-        return
-    alternates = path / "objects/info/alternates"
-    alternates.write_text(f"{history.git_folder / 'objects'}\n")
-    (path / "HEAD").write_text(f"{head}\n")
-    (path / "packed-refs").write_bytes(git("show-ref", "--heads", "--tags", cwd=project.root).stdout)
-    if (history.git_folder / "shallow").is_file():
-        shutil.copy(history.git_folder / "shallow", path)
-    git("--git-dir", path, "read-tree", "HEAD", cwd=path)
-    if objects_at:
-        alternates.write_text(f"{objects_at}\n")
 
 
 def remove(path: Path) -> None:
