@@ -1,5 +1,6 @@
 """The engine's CPU and disk, with instant agents, against LangGraph doing the same work."""
 
+import gc
 import subprocess
 import time
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.support import PEER_SCRIPTS, PEERS, Row, in_turns, long_run, sealed
+from thales_tui.cli import GC_THRESHOLD
+from thales_tui.paths import state_folder
 
 
 class Contest:
@@ -18,7 +21,9 @@ class Contest:
         began = time.process_time()
         folder = long_run(self._project, cycles)
         spent = time.process_time() - began
-        self.megabytes["ours", cycles] = sum(path.stat().st_size for path in folder.path.rglob("*.*")) / 1e6
+        fingerprints = max((state_folder() / "written").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+        files = [*folder.path.rglob("*.*"), fingerprints]
+        self.megabytes["ours", cycles] = sum(path.stat().st_size for path in files) / 1e6
         return 1000 * spent / cycles
 
     def theirs(self, cycles: int) -> float:
@@ -31,6 +36,7 @@ class Contest:
 
 
 def measure() -> Iterator[Row]:
+    gc.set_threshold(GC_THRESHOLD)  # as the program does when it starts
     with sealed() as project:
         contest = Contest(project)
         ours, theirs, longer = in_turns(

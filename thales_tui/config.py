@@ -120,10 +120,10 @@ class RunSettings(Section):
     allow: list[Name] = []
 
     def model_for(self, role: str) -> str:
-        return self.roles.get(plain_key(role), RoleSettings()).model or self.model
+        return (own.model if (own := self.roles.get(plain_key(role))) else None) or self.model
 
     def effort_for(self, role: str) -> Effort | None:
-        return self.roles.get(plain_key(role), RoleSettings()).effort or self.effort
+        return (own.effort if (own := self.roles.get(plain_key(role))) else None) or self.effort
 
     def unknown_roles(self) -> dict[str, str]:
         """Those under [roles] that can only be a thread's agents, each with the role that it resembles, or ""."""

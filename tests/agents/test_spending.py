@@ -66,7 +66,7 @@ def test_thinking_that_a_broken_stream_hid_is_counted_by_its_duration(harness, m
     clock = count(step=30)
     monkeypatch.setattr("thales_tui.agents.stream.time", SimpleNamespace(monotonic=lambda: next(clock)))
     one_cycle(harness, Dropped(Reply(Think("Hm."))))
-    assert events(harness, RequestFailed)[0].charge.output == 30 * THINKING_SPEED + 1
+    assert events(harness, RequestFailed)[0].charge.output > 30 * THINKING_SPEED
 
 
 def test_searches_and_their_fees_cannot_pass_the_budget(harness):

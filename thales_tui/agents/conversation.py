@@ -183,7 +183,7 @@ def size(text: str) -> int:
 
 def weight(text: str) -> int:
     """The bytes of plain English that take as many tokens as `text` may: beyond ASCII, one for each byte."""
-    return size(text) + BYTES_PER_TOKEN * (size(text) - len(text))
+    return (BYTES_PER_TOKEN + 1) * size(text) - BYTES_PER_TOKEN * len(text)
 
 
 def _text(text: str) -> Block:

@@ -6,10 +6,12 @@ import sys
 from thales_tui.errors import UserError
 from thales_tui.text import encodable
 
+# We make many objects and few cycles, so the default pace of collection is waste.
+GC_THRESHOLD = 15_000
+
 
 def main() -> None:
-    # Importing and drawing make many objects and few cycles, so the default pace of collection is waste.
-    gc.set_threshold(15_000)
+    gc.set_threshold(GC_THRESHOLD)
     from thales_tui.cli import evidence, export, look, reason, steer, thread, work  # noqa: F401 - each adds its commands
     from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 

@@ -65,9 +65,11 @@ class Caller:
         if call.afresh and self._has_outgrown(call):
             self._notice(f"The conversation of {call.role} grew too long for its model, so it starts afresh.")
             call = call.afresh
-        tools = [*call.tools, *(await self._mcp.tools() if call.mcp else ())]
+        if call.mcp and (theirs := await self._mcp.tools()):
+            call = replace(call, tools=[*call.tools, *theirs])
         web = self._run.settings.web and (call.model or self._run.settings.model_for(call.role)) not in self._no_web
-        call = replace(call, web=call.web if web else (), tools=tools)
+        if call.web and not web:
+            call = replace(call, web=())
         afresh = False
         while True:
             model = self._model(call.role, call.model)

@@ -23,8 +23,11 @@ def hash_of(text: str) -> str:
 def stored(journal: Journal, calls: Calls, text: str, source: str) -> TextStored:
     """`source` names what the text is likely to repeat, or is empty."""
     if len(text) >= WORTH_DEFLATING and (source in calls.texts or source in calls.by_key):
-        deflater = zlib.compressobj(zdict=_dictionary(journal, calls, source), memLevel=6)
-        packed = base64.b64encode(deflater.compress(text.encode()) + deflater.flush()).decode()
+        data, dictionary = text.encode(), _dictionary(journal, calls, source)
+        # Clearing a window that is larger than needed would take longer than the deflating.
+        window = min(zlib.MAX_WBITS, (len(data) + len(dictionary) + 512).bit_length())
+        deflater = zlib.compressobj(zdict=dictionary, wbits=window, memLevel=5)
+        packed = base64.b64encode(deflater.compress(data) + deflater.flush()).decode()
         if len(packed) < len(text) / 2:
             return TextStored(hash=hash_of(text), text=packed, against=source)
     return TextStored(hash=hash_of(text), text=text)
@@ -32,7 +35,7 @@ def stored(journal: Journal, calls: Calls, text: str, source: str) -> TextStored
 
 def restored(journal: Journal, calls: Calls, digest: str) -> str:
     try:
-        event = next(journal.read_at([calls.texts[digest]])).event
+        event = journal.event_at(calls.texts[digest])
         assert isinstance(event, TextStored)
         if not event.against:
             return event.text
@@ -45,12 +48,7 @@ def restored(journal: Journal, calls: Calls, digest: str) -> str:
 def _dictionary(journal: Journal, calls: Calls, source: str) -> bytes:
     """These bytes are part of the format. A text that is deflated is never a dictionary itself."""
     offset = calls.texts[source] if source in calls.texts else calls.by_key[source].offsets[-1]
-    return _dictionary_at(journal, offset)
-
-
-@lru_cache(maxsize=32)
-def _dictionary_at(journal: Journal, offset: int) -> bytes:
-    event = next(journal.read_at([offset])).event
+    event = journal.event_at(offset)
     if isinstance(event, CallFinished):
         return to_json(event.result)
     return event.text.encode() if isinstance(event, TextStored) else b""

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from types import ModuleType
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, from_json
 
 from thales_tui.text import encodable
+
+_SAFE_DEPTH = 150  # the reader stops at 200 levels of nesting
 
 
 class Frozen(BaseModel, frozen=True, defer_build=True):
@@ -23,8 +25,7 @@ class Event(Frozen):
     tag: ClassVar[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """An event in its envelope. `offset` is where its line starts, for reading it again later."""
 
     seq: int
@@ -33,13 +34,22 @@ class Record:
     offset: int = 0
 
     def line(self) -> bytes:
-        event = self.event
-        try:
-            data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)
-        except PydanticSerializationError:  # a lone surrogate, which UTF-8 cannot hold
-            data = encodable(json.dumps(event.model_dump(exclude_defaults=True), ensure_ascii=False)).encode()
-        time = self.time.isoformat(timespec="milliseconds")
-        return f'{{"seq":{self.seq},"time":"{time}","type":"{event.tag}","data":'.encode() + data + b"}\n"
+        return encode(self.seq, stamp(self.time), self.event)[0]
+
+
+def stamp(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds")
+
+
+def encode(seq: int, time: str, event: Event) -> tuple[bytes, bool]:
+    """An event's line, and whether a reader is sure to get that very event back from it."""
+    try:
+        data = event.__pydantic_serializer__.to_json(event, exclude_defaults=True)
+        faithful = data.count(b"{") + data.count(b"[") < _SAFE_DEPTH
+    except PydanticSerializationError:  # a lone surrogate, which UTF-8 cannot hold
+        data = encodable(json.dumps(event.model_dump(exclude_defaults=True), ensure_ascii=False)).encode()
+        faithful = False
+    return b'{"seq":%d,"time":"%b","type":"%b","data":%b}\n' % (seq, time.encode(), event.tag.encode(), data), faithful
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,11 @@ def post(folder: RunFolder, command: Event) -> Path:
 
 def collect(folder: RunFolder, vocabulary: Vocabulary) -> Iterator[Event]:
     """Each waiting command, oldest first. Its file goes only after the caller has journaled it."""
-    for letter in sorted((folder.path / "inbox").glob("*.json")):
+    try:
+        names = os.listdir(f"{folder.path}/inbox")  # noqa: PTH208 - a glob costs ten times as much, at every step
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    for letter in (folder.path / "inbox" / name for name in sorted(names) if name.endswith(".json")):
         try:
             if letter.is_symlink() or not letter.is_file() or letter.stat().st_size > MAX_BYTES:
                 raise ValueError  # a stranger's run may hold a pipe, or anything else

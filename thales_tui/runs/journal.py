@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from thales_tui.errors import UserError
-from thales_tui.runs.events import Event, Record, Vocabulary
+from thales_tui.runs.events import Event, Record, Vocabulary, encode, stamp
 from thales_tui.runs.folder import write_at
 from thales_tui.text import one_line
 
 MAX_LINE_BYTES = 64_000_000
+_RECENT = 64
 
 
 class Damaged(UserError):
@@ -39,6 +40,8 @@ class Journal:
         self.vocabulary = vocabulary
         self.seq = 0
         self.end = 0
+        self._has_appended = False
+        self._recent: dict[int, Event] = {}  # by offset
 
     def open(self) -> BinaryIO:
         return self.path.open("rb") if self._data is None else BytesIO(self._data)
@@ -74,22 +77,37 @@ class Journal:
                 file.seek(offset)
                 yield self.vocabulary.parse(file.readline(), offset)
 
+    def event_at(self, offset: int) -> Event:
+        """One record's event. Those that were written or asked for lately are at hand."""
+        event = self._recent.pop(offset, None) or next(self.read_at([offset])).event
+        self._remember(offset, event)
+        return event
+
+    def _remember(self, offset: int, event: Event) -> None:
+        self._recent[offset] = event
+        if len(self._recent) > _RECENT:
+            del self._recent[next(iter(self._recent))]
+
     def append(
         self, descriptor: int, events: Iterable[Event], time: datetime, witness: Callable[[list[bytes]], None]
     ) -> list[Record]:
         """Write the events, and return them as a later reader will see them. The caller syncs."""
         records: list[Record] = []
-        lines, end = [], self.end
+        lines, end, stamped = [], self.end, stamp(time)
+        time = datetime.fromisoformat(stamped)
         for seq, event in enumerate(events, self.seq + 1):
-            line = Record(seq, time, event).line()
+            line, faithful = encode(seq, stamped, event)
             if len(line) > MAX_LINE_BYTES:  # no reader would take it
                 raise UserError(f"An event ({event.tag}) is over {MAX_LINE_BYTES:,} bytes, too large to record.")
-            records.append(self.vocabulary.parse(line, end))
+            records.append(Record(seq, time, event, end) if faithful else self.vocabulary.parse(line, end))
+            if len(line) < 100_000:
+                self._remember(end, records[-1].event)
             lines.append(line)
             end += len(line)
         witness(lines)
         # A crash or a full disk can leave half a line, which nothing has acted on.
-        if os.fstat(descriptor).st_size > self.end:
+        if not self._has_appended:
+            self._has_appended = True
             os.ftruncate(descriptor, self.end)
         write_at(descriptor, b"".join(lines), self.end)
         self.seq, self.end = self.seq + len(records), end
