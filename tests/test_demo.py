@@ -68,7 +68,7 @@ def test_the_demo_converges_verifies_and_its_patch_cures_the_flake(cli, demo, mo
     assert ended.status == 0 and "scripted" in ended.err and "It is the warehouse" in ended.out
     state = catalog.load(demo)[0].state
     assert state.ending == "converged" and not state.is_active("branch-1")
-    verified = cli("verify", "last", "--yes")
+    verified = cli("verify", "last", "--yes", "--trust")  # its first cycles ran under another home
     assert verified.status == 0 and "5 of 5 claims hold" in verified.out
 
     assert subprocess.run(CHECK, shell=True, capture_output=True).returncode

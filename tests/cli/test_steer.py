@@ -107,6 +107,7 @@ def test_there_is_nothing_to_deliver_before_the_first_cycle(cli, harness):
 def test_a_live_run_serves_deliver_and_ask(cli, harness, waiting):
     with live(harness, wait=True):
         until(lambda: harness.run.status == "running")
+        assert "thales-tui pause" in cli("deliver", "last", "--budget", "50").err
         assert "The cart is shared" in cli("deliver", "last").out
         assert cli("ask", "last", "Why?")[:2] == (0, "Because of branch-1.\n")
         assert cli("answer", "last", "abort").status == 0

@@ -1,7 +1,6 @@
 """Commands to a run that is live in another terminal, or parked."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -163,8 +162,14 @@ def _aside(
     from thales_tui.cli.headless import serve
 
     # A request that bad settings then left unserved would be paid for, unseen, on the next resume.
-    with suppress(Busy), launch.ready(folder, options, patience=0):
-        pass
+    try:
+        with launch.ready(folder, options, patience=0):
+            pass
+    except Busy:
+        current = catalog.load(folder)[0].settings
+        if options.over(current, options.settings(folder.project)) != current:
+            advice = f"Leave those options out, or first: thales-tui pause {folder.handle}"
+            raise UserError(f"{folder.id} is running, so its model and limits cannot change. {advice}") from None
     launch.send(folder, command)
     out(serve(folder, options, outcome).rstrip("\n"))
 

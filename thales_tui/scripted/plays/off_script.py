@@ -8,7 +8,6 @@ from thales_tui.scripted.plays.stage import Briefing
 MARK = "Off script"
 SAID = f"{MARK}: this sample's agents have no lines for this turn, so nothing was examined."
 ADVICE = "To carry on from here with a real model, fork the sample again with `--model`."
-ROLES = ("intake", "prober", "challenger", "bridger", "reviver", "critic", "judge", "synthesizer", "deliverer", "follow_up")  # fmt: skip
 
 
 def result(role: str, brief: Briefing) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from thales_tui.investigation.results import BY_ROLE
 from thales_tui.scripted.plays import off_script
 from thales_tui.scripted.plays.stage import Briefing, Part, Play, claim, tool
 from thales_tui.scripted.reply import Call, Think
@@ -50,7 +51,7 @@ class Story:
 
     @property
     def play(self) -> Play:
-        return Play({role: partial(self._part, role) for role in off_script.ROLES})
+        return Play({role: partial(self._part, role) for role in BY_ROLE})
 
     def _part(self, role: str, brief: Briefing) -> Part:
         if scene := self._scene(role, brief):
