@@ -75,8 +75,10 @@ class Caller:
             model = self._model(call.role, call.model)
             self._notice_limits(call, model)
             talk = self._open(call, model, afresh)
+            briefed = self._run.seq
             await asyncio.sleep(0)  # lets the agents that start with this one share its sync
-            self._recorder.write_files()  # no agent starts before its plan is on disk
+            if self._recorder.on_disk < briefed:  # no agent starts before its plan is there
+                self._recorder.write_files()
             try:
                 await Agent(call, talk, model, self._settings.max_turns * call.turns, self._service, self).work()
                 return self._briefs.keep(call, talk)

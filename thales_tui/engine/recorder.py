@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Generic, NoReturn, Self
 
 from thales_tui.engine import events
@@ -18,7 +18,7 @@ from thales_tui.runs.mirror import Files, Mirror
 
 
 def now() -> datetime:
-    return datetime.now().astimezone()
+    return datetime.now(UTC).astimezone()
 
 
 class Recorder(Generic[S]):
@@ -31,7 +31,8 @@ class Recorder(Generic[S]):
         self.clock = now
         self.listener: Callable[[Record], None] = lambda record: None
         self._mirror = Mirror(folder.path)
-        self._synced = self._mirrored = self._summarised = 0
+        self.on_disk = 0  # the last event that is both synced and in the readable files
+        self._synced = self._summarised = 0
         self._failure: OSError | None = None
         self._descriptor = folder.lock(patience)
         self.fingerprints = Fingerprints(folder.first_line())
@@ -100,8 +101,8 @@ class Recorder(Generic[S]):
 
     def write_files(self, leftovers: Leftovers | None = None) -> None:
         self.sync()
-        if self._mirrored < self.run.seq:
-            since, self._mirrored = self._mirrored, self.run.seq
+        if self.on_disk < self.run.seq:
+            since, self.on_disk = self.on_disk, self.run.seq
             self._write(self.run.files(since), leftovers)
 
     def restore_edited_files(self) -> None:
