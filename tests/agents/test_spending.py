@@ -12,7 +12,8 @@ from tests.support.probe import events, one_cycle
 from thales_tui.agents.events import RequestFailed
 from thales_tui.agents.request import WEB_TOKENS, WEB_USES
 from thales_tui.agents.stream import THINKING_SPEED
-from thales_tui.scripted import Dropped, Reply, Search, Think, prompt
+from thales_tui.scripted import Dropped, HttpError, Reply, Search, Think, prompt
+from thales_tui.scripted.faults import Rejected
 from thales_tui.scripted.service import Service
 
 OPTIONS = ["Shared state", "The clock", "The network"]
@@ -57,9 +58,18 @@ def test_a_token_for_every_byte_cannot_pass_the_budget(harness, monkeypatch, den
     assert run.state.deliveries
 
 
-def test_plain_text_is_not_held_to_a_token_for_every_byte(harness):
+def test_plain_text_is_not_held_to_a_token_for_every_byte_though_counting_is_throttled(harness, monkeypatch):
+    refusals, count_tokens = [Rejected(HttpError(429, "rate_limit_error", "Slow down."))], Service.count_tokens
+
+    def throttled(service, body):
+        if refusals:
+            raise refusals.pop()
+        return count_tokens(service, body)
+
+    monkeypatch.setattr(Service, "count_tokens", throttled)
     harness.create("Why does the checkout fail? " * 7000, {"budget": 1.6, "web": False})
-    assert harness.drive().state.branches  # at 196,000 tokens, one request would need $1.70
+    run = harness.drive()  # at 196,000 tokens, one request would need $1.70
+    assert run.state.branches and "rate limited" in str(run.progress)
 
 
 def test_thinking_that_a_broken_stream_hid_is_counted_by_its_duration(harness, monkeypatch):

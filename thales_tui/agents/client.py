@@ -83,14 +83,20 @@ class Client:
             raise Transient("the reply ended before it was complete")
 
     async def count(self, model: str, content: list[Any]) -> int | None:
-        """The tokens of one message, which costs nothing. None if the server does not say."""
+        """The tokens of one message, which costs nothing. None if the server has no such service."""
         try:
             counted = await self._sdk.messages.count_tokens(
-                model=model, messages=[{"role": "user", "content": content}], extra_headers=self._headers, timeout=30
+                model=model, messages=[{"role": "user", "content": content}], extra_headers=self._headers
             )
             return int(counted.input_tokens) or None
+        except anthropic.APIStatusError as error:
+            if error.status_code in (429, 502, 503, 504, 529):
+                raise self._sorted(error, model) from None
+        except anthropic.APIConnectionError:
+            raise Transient(f"the connection to {self.address} failed") from None
         except (anthropic.AnthropicError, ValueError, AttributeError, TypeError):
-            return None
+            pass
+        return None
 
     async def close(self) -> None:
         await self._sdk.close()

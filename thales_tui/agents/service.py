@@ -5,7 +5,8 @@ import gc
 import json
 import random
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -70,32 +71,33 @@ class Service:
         if self._client:
             await self._client.close()
 
-    async def _attempt(self, call: AgentCall, model: Model, conversation: Conversation, failures: int) -> Turn:
-        client = self._connect()
-        async with self._host.reserve(call, model, await self._most_tokens(model, conversation)) as allowance:
+    async def _attempt(self, call: AgentCall, model: Model, talk: Conversation, failures: int) -> Turn:
+        client, effort = self._connect(), self._run_settings.effort_for(call.role)
+        with self._accounted(call, failures, Charge):
+            prompt = await self._most_tokens(model, talk)
+        async with self._host.reserve(call, model, prompt) as allowance:
             if self._quota_spent:
                 raise QuotaSpent(self._quota_spent)
-            effort = self._run_settings.effort_for(call.role)
-            reply = Reply(call.key, self._host.stream, conversation.tokens, allowance.max_tokens)
-            began = time.monotonic()
-            try:
-                await client.stream(request.parameters(conversation, model, effort, allowance.max_tokens), reply)
+            reply, began = Reply(call.key, self._host.stream, talk.tokens, allowance.max_tokens), time.monotonic()
+            with self._accounted(call, failures, lambda: model.charge(usage) if (usage := reply.usage()) else Charge()):
+                await client.stream(request.parameters(talk, model, effort, allowance.max_tokens), reply)
                 turn = finished(reply, model.charge(reply.usage()), time.monotonic() - began, allowance.short)
-            except BaseException as error:
-                # Even a cancelled request is billed for what it produced.
-                wait = None
-                if isinstance(error, QuotaSpent):
-                    self._quota_spent = str(error)
-                if isinstance(error, Transient):
-                    wait = error.wait = self._wait(error.wait, failures)
-                charge = model.charge(usage) if (usage := reply.usage()) else Charge()
-                if charge.prompt or wait is not None:
-                    cause = str(error) or "stopped"
-                    self._host.record(RequestFailed(key=call.key, cause=cause, charge=charge, wait=wait))
-                raise
-        return (
-            turn if client.address == ANTHROPIC else await self._audit(call, model, conversation, turn, reply.counted)
-        )
+        return turn if client.address == ANTHROPIC else await self._audit(call, model, talk, turn, reply.counted)
+
+    @contextmanager
+    def _accounted(self, call: AgentCall, failures: int, cost: Callable[[], Charge]) -> Iterator[None]:
+        """Journal a request that fails. Even a cancelled one is billed for what it produced."""
+        try:
+            yield
+        except BaseException as error:
+            wait = None
+            if isinstance(error, QuotaSpent):
+                self._quota_spent = str(error)
+            if isinstance(error, Transient):
+                wait = error.wait = self._wait(error.wait, failures)
+            if (charge := cost()).prompt or wait is not None:
+                self._host.record(RequestFailed(key=call.key, cause=str(error) or "stopped", charge=charge, wait=wait))
+            raise
 
     async def _most_tokens(self, model: Model, talk: Conversation) -> int:
         """A token for each byte is safe, but about four times the truth. Where that would hurt, we ask."""
