@@ -49,6 +49,7 @@ def test_agents_and_templates_are_listed_with_the_built_in_ones(stage, cli):
 
 def test_check_lints_the_configuration_and_the_tasks(stage, cli, project):
     stage.configure()
+    (project / "tasks.py").touch()
     assert cli("thread", "check")[:2] == (0, "0 errors, 0 warnings.\n")
     stage.configure(others={"broken": {"agents": ["ghost"]}})
     (project / "TASKS.md").write_text("- [ ] Cart\n  Why: It squeaks\n  Done when: It is quiet\n")

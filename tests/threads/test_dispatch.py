@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import re
 import threading
 
@@ -7,16 +8,17 @@ import pytest
 from tests.support.live import PATIENCE, Gate
 from tests.threads.stage import abort, labels, prompt, rule, write
 from thales_tui import catalog
-from thales_tui.catalog import dispatch, launch
+from thales_tui.catalog import dispatch, launch, library
 from thales_tui.catalog.dispatch import Dispatcher
 from thales_tui.catalog.threads import add_agent
 from thales_tui.engine.events import Cancel
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
-from thales_tui.scripted import Call
+from thales_tui.scripted import Call, Reply, Say
 from thales_tui.threads.tasks.file import TaskFile
 
 PARTS = [{"text": "Wheels", "key": "wheels"}, {"text": "Axle"}]
+REFUSAL = Reply(Say("No."), refusal_category="cyber")
 FORMS = {
     "TASKS.md": ("# Our list\n\n<!-- keep me -->\n", "- [ ] {0} [template: flow]\n  Why: It squeaks\n"),
     "TASKS.yaml": ("# keep me\ntasks:\n", "  - text: {0}\n    why: It squeaks\n    template: flow\n"),
@@ -162,6 +164,77 @@ def test_a_manager_gets_what_planning_could_mend_and_only_once(board, stage, kin
     assert [run.state.pipeline.name for run in board.dispatch()] == ["flow", "manager"][:threads]
     assert ("See why" in stage.prompts("doer")[-1]) == (threads == 2)
     assert board.tasks["Cart"].blocked_by
+
+
+@pytest.mark.parametrize(("failures", "status", "blocked"), [(2, 0, ""), (3, 1, "dispatch-failed-3x")])
+def test_a_task_is_blocked_by_three_failures_in_a_row(board, cli, stage, failures, status, blocked):
+    board.plays["Cart"] = [REFUSAL] * failures
+    assert cli("thread", "dispatch").status == status
+    assert (len(stage.prompts("doer")), board.tasks["Cart"].blocked_by.partition(":")[0]) == (3, blocked)
+    assert (blocked in cli("thread", "check").out, bool(board.done)) == (True, not blocked)
+
+
+def test_a_subtask_that_could_never_start_is_refused(board, stage):
+    board.plays["Cart"] = [Call("thread_wait", {"subtasks": [{"text": "Wheels", "template": "nope"}]})]
+    board.dispatch()
+    assert (list(board.tasks), "no template 'nope'" in stage.results("doer")[0].text) == (["Cart"], True)
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("occurrence", [1, 2], ids=["worker", "manager"])
+@pytest.mark.parametrize(
+    ("owner", "step"), [(dispatch, "start_thread"), (TaskFile, "hand_over"), (Dispatcher, "_review")]
+)
+def test_a_kill_around_a_start_neither_repeats_nor_loses_a_thread(board, stage, monkeypatch, owner, step, occurrence):
+    stage.configure(others={"manager": {"agents": ["doer"]}})
+    board.plays["Cart"] = [abort("too-big")]
+    real, calls = getattr(owner, step), itertools.count(1)
+
+    def dying(*arguments, **named):
+        if next(calls) == occurrence:
+            raise Killed
+        return real(*arguments, **named)
+
+    monkeypatch.setattr(owner, step, dying)
+    with pytest.raises(Killed):
+        board.dispatch()
+    board.dispatch()
+    threads = sorted(
+        (told["template"], told["state"]) for told in library.summaries(board.path.parent) if not told["sample"]
+    )
+    assert (threads, board.done) == ([("flow", "aborted"), ("manager", "completed")], {"Cart"})
+
+
+def test_a_thread_killed_after_settling_its_task_still_runs_its_last_hook(board, stage, harness):
+    stage.configure(hooks={"onEnd": {"command": "echo >> log"}})
+    harness.folder = board.folder(board.dispatch()[0].name)
+    stage.crash_after("task_settled")
+    (harness.folder.path / "summary.json").unlink()
+    assert [(run.name, run.status) for run in board.dispatch()] == [(harness.folder.id, "completed")]
+    assert (stage.home / "log").read_text() == "\n\n"
+
+
+def test_an_agent_added_to_a_sleeping_parent_leaves_it_asleep(board, stage, harness):
+    question = Call("ask_user", {"question": "Which?"})
+    board.plays = {"Cart": [Call("thread_wait", {"subtasks": PARTS[:1]})], "Wheels": [question]}
+    parent, child = (board.folder(run.name) for run in board.dispatch())
+    harness.folder = parent
+    add_agent(parent, harness.run, "main", "How is it going?")
+    assert (harness.drive().status, board.done, board.tasks["Cart"].claimed_by) == ("parked", set(), parent.id)
+    harness.folder = child
+    harness.answer("reply", text="Both")
+    assert (labels(board.dispatch()[0]), board.done) == (["doer", "main", "doer"], {"Cart", "Wheels"})
+    assert "**Task:** Cart" in stage.prompts("doer")[-1]
+
+
+@pytest.mark.parametrize("named", [(), ("TASKS.md",)])
+def test_a_task_file_that_links_outside_is_refused(board, cli, home, named):
+    board.path.rename(home / "theirs.md")
+    board.path.symlink_to(home / "theirs.md")
+    assert "leads outside" in cli("thread", "dispatch", *named).err
 
 
 def test_a_task_deleted_under_its_thread_holds_nothing_up(board):

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -7,6 +8,7 @@ from tests.threads.stage import abort, labels, write
 from thales_tui.scripted import Reply, Say
 
 NOTHING = """echo '{"insertAgent": false}'"""
+HOSTILE = r"\033]0;x\007\342\200\256\377[/b]<script>\n# Forged"
 LOG = {"command": f"cat >> log && echo >> log && {NOTHING}"}
 
 
@@ -95,6 +97,24 @@ def test_a_bad_hook_is_shown_and_the_thread_goes_on(stage, hook, shown):
     run = stage.run()
     assert (run.status, labels(run)) == ("completed", ["doer", "checker"])
     assert shown in run.notices[-1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        rf"printf '{HOSTILE}'",
+        rf"printf '{HOSTILE}' >&2; exit 1",
+        "yes",
+        """printf '{"prompt": "a", "targetAgent": "%0900000d"}'""",
+        r"""printf '%s' '{"insertAgent": true, "prompt": "\u001b]0;x\u0007\u202e [/b] <script>"}'""",
+    ],
+)
+def test_hostile_or_huge_hook_output_stays_a_little_text(stage, cli, command):
+    stage.configure(hooks={"onEnd": {"command": command}})
+    ran = cli("thread", "flow", "Go")
+    markdown, page = (cli("export", "last", "--format", form).out for form in ("md", "html"))
+    assert (ran.status, len(ran.err) < 2000, "<script>" in page) == (0, True, False)
+    assert not re.search("[\x1b\x07\u202e]|^# Forged", ran.out + ran.err + markdown + page, re.MULTILINE)
 
 
 @pytest.mark.parametrize("command", ["sh hook.sh", "sh hook.sh; true", "sh -e $HOME/linked"])

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from tests.support.live import Gate, live
+from tests.support.live import Gate, live, until
 from tests.threads.stage import MESSAGE, abort, labels, prompt, rule, write
+from thales_tui.catalog import launch
 from thales_tui.catalog.threads import add_agent
 from thales_tui.engine.events import Cancel
 from thales_tui.errors import UserError
@@ -65,6 +66,15 @@ class TestFallback:
     def test_a_signal_from_the_abandoned_attempt_is_dropped(self, stage):
         stage.plays["doer"], stage.after_tools = [abort()], lambda request: overloaded()
         assert stage.run().status == "completed"
+
+
+@pytest.mark.parametrize(("flags", "model"), [((), FIRST), (("--model", SPARE), SPARE)])
+def test_the_active_profile_is_the_default_one_unless_a_model_is_named(stage, harness, cli, flags, model):
+    inserting = {"command": """echo '{"insertAgent": true, "prompt": "Hello"}'"""}
+    stage.configure(agents={"doer": {"profile": "__active__"}}, hooks={"onEnd": inserting})
+    (stage.home / "profiles.json").write_text(json.dumps({"defaultProfile": "p", "profiles": {"p": {"model": FIRST}}}))
+    cli("thread", "flow", "Go", *flags)
+    assert [request.body["model"] for request in harness.server.requests] == [model, model]
 
 
 def test_an_agents_failure_fails_the_thread_and_keeps_its_changes_aside(stage, harness, project):
@@ -171,6 +181,17 @@ class TestControl:
         harness.folder = parent
         assert labels(harness.drive()) == ["doer", "doer"]
         assert "It is 42" in stage.prompts("doer")[1]
+
+    def test_an_attended_thread_wakes_by_itself(self, stage, harness):
+        stage.pair()
+        child = stage.start("checker")
+        stage.plays["doer"] = [Call("thread_wait", {"on_threads": [child.id]})]
+        stage.start("doer")
+        with live(harness, wait=True) as future:
+            until(lambda: harness.run.state.agenda[:1] == ["wait"])
+            launch.send(child, Cancel())
+        assert labels(future.result()) == ["doer", "doer"]
+        assert "ended as cancelled" in stage.prompts("doer")[1]
 
     def test_a_split_with_no_task_only_shows_its_parts(self, stage):
         stage.configure(rule("doer", "doer"))

@@ -1,4 +1,4 @@
-"""Starting a thread from the user's configuration."""
+"""Starting a thread from the user's configuration, and checking that."""
 
 import os
 from collections.abc import Sequence
@@ -8,14 +8,18 @@ from thales_tui import trust
 from thales_tui.agents.events import Noticed
 from thales_tui.catalog import launch
 from thales_tui.engine.events import check_text
+from thales_tui.engine.recorder import now
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 from thales_tui.threads import hooks
+from thales_tui.threads.chores import own_library
 from thales_tui.threads.config.library import Library, load
 from thales_tui.threads.events import AgentAdded, TaskRef, ThreadSet
 from thales_tui.threads.protocol import PROTOCOL
 from thales_tui.threads.state import Thread
+from thales_tui.threads.tasks import file as task_file
+from thales_tui.threads.tasks.task import lint, obstacles
 
 
 def start_thread(
@@ -44,6 +48,7 @@ def start_thread(
         in_place=in_place,
         timezone=options.settings(project).timezone,
         task=task,
+        model_named=bool(options.flags.get("model")),
     )
     warnings = [Noticed(text=warning) for warning in library.warnings_for(name)]
     return launch.create(project, options, PROTOCOL, f"{name}: {title or message}", first, *notices, *warnings)
@@ -56,9 +61,10 @@ def _from_project(path: Path, project: Path) -> str:
 
 
 def library_of(folder: RunFolder, run: Run[Thread], config: Path | None = None) -> Library:
-    """The configuration that a thread was started with, unless another is named."""
-    own = run.state.setup and run.state.setup.config
-    return load(folder.project, config or (folder.project / own if own else None))
+    """The configuration that a thread was started with, unless another is named. A stranger's cannot name one."""
+    if config or not launch.is_own(folder):
+        return load(folder.project, config)
+    return own_library(run.state, folder.project)
 
 
 def add_agent(folder: RunFolder, run: Run[Thread], name: str, message: str, config: Path | None = None) -> None:
@@ -68,3 +74,16 @@ def add_agent(folder: RunFolder, run: Run[Thread], name: str, message: str, conf
             library.errors.get(name) or f"There is no agent {name!r}. There are: {', '.join(library.agents)}."
         )
     launch.send(folder, AgentAdded(agent=library.agents[name], message=message))
+
+
+def check(project: Path, config: Path | None = None, named: str | Path | None = None) -> list[tuple[str, str]]:
+    """What is wrong with the configuration and the task file, as "error" or "warning"; and what is "held"."""
+    library = load(project, config)
+    found = [("error", text) for text in dict.fromkeys(library.errors.values())]
+    found += [("warning", text) for text in library.warnings]
+    if named or task_file.present(project):
+        tasks = task_file.TaskFile(path := task_file.find(project, named)).read()
+        problems, held = lint(tasks, library.templates), obstacles(tasks, library.templates, now())
+        found += [(each.level, f"{path.name}:{each.line}: {each.code}: {each.message}") for each in problems]
+        found += [("held", f"{path.name}:{task.line}: {obstacle}") for task, obstacle in held if obstacle]
+    return found

@@ -1,5 +1,7 @@
 """`thales-tui thread`: the user's own pipelines. Its first word is a template, an agent or one of a few verbs."""
 
+import json
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +17,7 @@ from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line, plural
 
 if TYPE_CHECKING:
-    from thales_tui.catalog.launch import Options
+    from thales_tui.catalog.dispatch import Dispatcher
     from thales_tui.threads.config.library import Library
 
 
@@ -44,21 +46,28 @@ def thread(
     Or: list | agents | templates | add AGENT [MESSAGE] | cancel [RUN] | check [FILE] | dispatch [FILE]
     """
     words, project = words or [], Path.cwd()
+    first = words[0] if words else None
     match name:
         case None | "list":
-            return _list(running, newest_only=name is None)
+            return _list(running, as_json, newest_only=name is None)
         case "agents" | "templates":
             return _describe(_library(config), name)
         case "cancel":
-            return _cancel(words[0] if words else target)
+            return _cancel(first or target)
         case "check":
-            return _check(config, words)
+            return _check(config, first)
     flags = {"model": model, "base_url": base_url, "budget": budget, "token_cap": token_cap, "allow": allow or None}
     options = shared.options(trust, attach, **flags)
     options.settings(project)
     if name == "dispatch":
-        return _dispatch(options, config, words, at_once, wait)
+        from thales_tui.catalog.dispatch import AT_ONCE, Dispatcher
+        from thales_tui.threads.tasks.file import find
+
+        path = find(project, first)
+        return _dispatch(Dispatcher(project, path, options, say, config, at_once or AT_ONCE, wait, in_place), as_json)
     if name == "add":
+        if attach or in_place:
+            raise UserError("--attach and --in-place are set when a thread starts. Leave them out, or start a new one.")
         folder = _add(config, target, words)
     else:
         from thales_tui.catalog.threads import start_thread
@@ -80,21 +89,29 @@ def _threads() -> list[library.Summary]:
     return sorted(own, key=lambda told: told["created"], reverse=True)
 
 
-def _list(running: bool, newest_only: bool) -> None:
+def _show(threads: list[library.Summary], as_json: bool) -> None:
+    if as_json:
+        return out(json.dumps(threads, indent=2))
+    for told in threads:
+        state = "waiting" if told.get("lifecycle") == "waiting" else told["state"]
+        state = "cut short" if told.get("cut_short") else state
+        totals = f"{plural(told.get('cycle', 0), 'step'):>9}  ${told['cost_usd']:.4f}"
+        out(f"{told['id']}  {state:<9}  {totals}  {one_line(told['title'], 60)}")
+    return None
+
+
+def _list(running: bool, as_json: bool, newest_only: bool) -> None:
     threads = [told for told in _threads() if not running or told["state"] == "running"]
-    rows = []
-    for told in threads[: 1 if newest_only else None if running else 10]:
-        state = (
-            "cut short" if told.get("cut_short") else "waiting" if told.get("lifecycle") == "waiting" else told["state"]
-        )
-        totals = f"{told.get('cycle', 0):>3} steps  ${told['cost_usd']:.4f}"
-        rows.append(f"{told['id']}  {state:<9}  {totals}  {one_line(told['title'], 60)}")
-        rows += [f"agents: {', '.join(told.get('agents', []))}; active: {told.get('active_agent')}"] * newest_only
-    if running:
-        none = "No thread is running. See the others with: thales-tui thread list"
-    else:
-        none = "No thread here. See what you can start with: thales-tui thread templates"
-    out("\n".join(rows) or none)
+    _show(threads[: 1 if newest_only else None if running else 10], as_json)
+    if as_json:
+        return
+    if running and not threads:
+        out("No thread is running. See the others with: thales-tui thread list")
+    elif not threads:
+        out("No thread here. See what you can start with: thales-tui thread templates")
+    elif newest_only:
+        told = catalog.load(RunFolder(Path(threads[0]["path"])))[0].summary()
+        out(f"agents: {', '.join(told['agents'])}; active: {told['active_agent']}")
 
 
 def _describe(known: "Library", kind: str) -> None:
@@ -138,38 +155,26 @@ def _add(config: Path | None, target: str | None, words: list[str]) -> RunFolder
     return folder
 
 
-def _check(config: Path | None, words: list[str]) -> None:
-    from thales_tui.threads.tasks import file, task
+def _check(config: Path | None, named: str | None) -> None:
+    from thales_tui.catalog.threads import check
 
-    known = _library(config)
-    found = [("error", text) for text in dict.fromkeys(known.errors.values())] + [
-        ("warning", text) for text in known.warnings
-    ]
-    if words or any(Path.cwd().glob("[Tt][Aa][Ss][Kk][Ss].*")):
-        path = Path(words[0]) if words else file.find(Path.cwd())
-        problems = task.lint(file.TaskFile(path).read(), known.templates)
-        found += [(each.level, f"{path.name}:{each.line}: {each.code}: {each.message}") for each in problems]
-    errors = sum(level == "error" for level, _ in found)
-    totals = f"{plural(errors, 'error')}, {plural(len(found) - errors, 'warning')}."
+    found = check(Path.cwd(), config, named)
+    counts = Counter(level for level, _ in found)
+    totals = f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}."
     out("\n".join([*(f"{level}: {text}" for level, text in found), totals]))
-    raise typer.Exit(FAILED if errors else 0)
+    raise typer.Exit(FAILED if counts["error"] else 0)
 
 
-def _dispatch(options: "Options", config: Path | None, words: list[str], at_once: int | None, wait: bool) -> None:
+def _dispatch(dispatcher: "Dispatcher", as_json: bool) -> None:
     import asyncio
 
-    from thales_tui.catalog.dispatch import AT_ONCE, Dispatcher
     from thales_tui.cli.headless import until_stopped
-    from thales_tui.threads.tasks.file import find
 
-    path = Path(words[0]).resolve() if words else find(Path.cwd())
-    dispatcher = Dispatcher(Path.cwd(), path, options, say, config, at_once or AT_ONCE, wait)
     asyncio.run(until_stopped(dispatcher.dispatch(), lambda: None))
-    for name, run in dispatcher.runs.items():
-        out(f"{name}  {run.status:<9}  {one_line(run.title, 60)}")
-    states = {run.status for run in dispatcher.runs.values()}
+    _show([{"id": name} | run.summary() for name, run in dispatcher.runs.items()], as_json)
+    states = {run.state.task and run.state.task.id: run.status for run in dispatcher.runs.values()}.values()
     if not states:
-        say(f"No task of {path.name} is eligible. To see why: thales-tui thread check")
+        say(f"No task of {dispatcher.path.name} is eligible. To see why: thales-tui thread check")
     elif "parked" in states:
         say("Some threads are parked. Answer any question, and dispatch again to go on.")
-    raise typer.Exit(PARKED if "parked" in states else FAILED if states & {"failed", "cancelled"} else 0)
+    raise typer.Exit(PARKED if "parked" in states else FAILED if {"failed", "cancelled"} & {*states} else 0)

@@ -6,6 +6,7 @@ from thales_tui.agents.call import AgentCall, Brief
 from thales_tui.engine.run import Run
 from thales_tui.threads import prompting, toolset
 from thales_tui.threads.chores import clock
+from thales_tui.threads.control import control_tools
 from thales_tui.threads.state import COST_CAP, WORKSPACE, Delegation, Step, Thread
 
 TURNS = 5  # times an investigator's, since a step may be a whole piece of programming
@@ -37,7 +38,7 @@ def step_call(run: Run[Thread], step: Step) -> AgentCall:
         "" if plan.hook else prompting.introduction(state, step.agent, plan.artifact, clock(state, step.began))
     )
     # A conversation keeps the tools that it began with, even if a hook began it.
-    tools = [*toolset.conversing_tools(run, step.agent), *([] if plan.inserted else toolset.control_tools(state))]
+    tools = [*toolset.conversing_tools(run, step.agent), *([] if plan.inserted else control_tools(state))]
     fresh = _call(run, step, step.key, "\n\n".join(filter(None, [introduction, plan.prompt])) or "Go on.")
     fresh = replace(fresh, tools=[*fresh.tools, *tools])
     if step.session is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from thales_tui.agents.events import Noticed
@@ -10,7 +11,7 @@ from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
 from thales_tui.text import fenced
 from thales_tui.threads import artifact, patterns, prompting
-from thales_tui.threads.config.library import load
+from thales_tui.threads.config.library import Library, load
 from thales_tui.threads.events import PatternsTested, Reconfigured, StepPlanned, Synced
 from thales_tui.threads.state import WORKSPACE, Thread
 from thales_tui.threads.transitions import rules_after
@@ -18,14 +19,18 @@ from thales_tui.tools.base import Context, ToolError, shortened
 from thales_tui.tools.patches import apply_patch
 
 
+def own_library(state: Thread, project: Path) -> Library:
+    """The configuration that the thread was started with, as it is now."""
+    return load(project, project / state.setup.config if state.setup and state.setup.config else None)
+
+
 def _reload(run: Run[Thread], context: Context) -> None:
     """Edits apply from the next step on. A configuration that is broken, or half saved, changes nothing."""
-    state, root = run.state, context.bench.project.root
-    assert state.setup
+    state = run.state
     if run.script:
         return
     try:
-        library = load(root, root / state.setup.config if state.setup.config else None)
+        library = own_library(state, context.bench.project.root)
         pipeline = library.pipeline(state.pipeline.name or state.pipeline.entry)
         if broken := library.errors.get("profiles.json"):
             raise UserError(broken)
@@ -42,7 +47,7 @@ async def plan_step(run: Run[Thread], context: Context) -> StepPlanned:
     _reload(run, context)
     state = run.state
     agent = state.agent(state.next[0])
-    assert agent and state.setup
+    assert agent
     name = agent.stage_for(state.next[1])
     stage, touched = agent.stages[name], state.touched.get(state.steps[-1].agent.name, {}) if state.steps else {}
     values = {
@@ -100,8 +105,7 @@ async def apply(run: Run[Thread], context: Context) -> Event:
 async def refresh(run: Run[Thread], context: Context) -> Synced:
     """See the project as it is now, with the thread's own changes on top."""
     bench = context.bench
-    in_place = run.state.setup and run.state.setup.in_place
-    patch = "" if in_place else run.lab.patches.get(run.lab.kept.get(WORKSPACE, ""), "")
+    patch = "" if run.state.in_place else run.lab.patches.get(run.lab.kept.get(WORKSPACE, ""), "")
     try:
         if patch is None:  # too large for the journal
             patch = await asyncio.to_thread(bench.trees.patch, bench.base, context.tree)

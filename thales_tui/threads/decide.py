@@ -7,8 +7,8 @@ from thales_tui.engine.events import Ended, Parked
 from thales_tui.engine.run import Run
 from thales_tui.engine.steps import Emit, Perform, Step
 from thales_tui.runs.events import Event
-from thales_tui.threads import calls, chores, dispatching, transitions
-from thales_tui.threads.events import Stopped
+from thales_tui.threads import calls, chores, dispatching, transitions, waiting
+from thales_tui.threads.events import Awaiting, Stopped
 from thales_tui.threads.hooks import run_hook
 from thales_tui.threads.report import ending
 from thales_tui.threads.state import WORKSPACE, Job, Thread
@@ -22,8 +22,8 @@ _CHORES: dict[Job, Callable[[Run[Thread], Context], Awaitable[Event]]] = {
     "test": chores.test_patterns,
     "apply": chores.apply,
     "refresh": chores.refresh,
-    "await": dispatching.find_children,
-    "check children": dispatching.check_children,
+    "await": waiting.find_children,
+    "check children": waiting.check_children,
     "settle": dispatching.settle,
 }
 
@@ -44,8 +44,9 @@ def decide(run: Run[Thread]) -> list[Step]:
         return [Emit(_route(run))]
     if job == "wait":
         assert state.awaiting
-        children = ", ".join([*state.awaiting.tasks, *state.awaiting.threads])
-        return [Emit(Parked(reason=f"It is waiting for {children} to end.", fault=False))]
+        if run.attended and not (run.pause or state.task):  # one with a task is woken by its dispatcher
+            return [Perform("wait", partial(waiting.sleep, run), WORKSPACE)]
+        return [Emit(Parked(reason=f"It is waiting for {', '.join(state.awaiting.names)} to end.", fault=False))]
     return [Emit(ending(state))]
 
 
@@ -54,4 +55,4 @@ def _route(run: Run[Thread]) -> Event:
     assert step
     if state.control:
         return Stopped(reason="aborted" if state.control.action == "abort" else "split")
-    return transitions.after(state, step, run.calls.spent.usd)
+    return Awaiting() if state.sleeper else transitions.after(state, step, run.calls.spent.usd)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from thales_tui.engine.events import Command
 from thales_tui.runs.events import Event, Frozen
 from thales_tui.threads.pipeline import Agent, HookPhase, Pipeline
+from thales_tui.threads.tasks.task import Subtask
 from thales_tui.tools.events import ObjectId
 
 Reason = Literal[
@@ -28,6 +29,7 @@ class ThreadSet(Event):
     in_place: bool = False
     timezone: str | None = None
     task: TaskRef | None = None
+    model_named: bool = False  # by the user, so that it stands in for the active profile
 
 
 class Reconfigured(Event):
@@ -105,6 +107,10 @@ class Awaiting(Event):
     threads: list[str] = []
     problem: str = ""
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.tasks, *self.threads]
+
 
 class ChildrenChecked(Event):
     """`results` once all have ended."""
@@ -142,3 +148,7 @@ class Control(Frozen):
     subtasks: list[dict[str, Any]] = []
     on_tasks: list[str] = []
     on_threads: list[str] = []
+
+    @property
+    def parts(self) -> list[Subtask]:
+        return [Subtask.model_validate(each) for each in self.subtasks]

@@ -8,7 +8,7 @@ from thales_tui.engine.run import Run
 from thales_tui.runs.events import Event, Record
 from thales_tui.threads import artifact, events, report
 from thales_tui.threads.pipeline import HookPhase, endpoint
-from thales_tui.threads.state import COST_CAP, WORKSPACE, Delegation, Job, Step, Thread
+from thales_tui.threads.state import COST_CAP, WORKSPACE, Delegation, Job, Sleeper, Step, Thread
 
 
 def apply(run: Run[Thread], record: Record) -> None:
@@ -35,7 +35,7 @@ def apply(run: Run[Thread], record: Record) -> None:
         case Resumed() if state.agenda[:1] == ["wait"]:
             state.agenda[0] = "check children"
         case Ended() | Cancel():
-            run.result = state.artifact if state.artifact.strip() else state.last_output
+            run.result = state.result
             run.progress.append(report.summary(run))
         case _ if isinstance(event, _JOB_ENDERS):
             state.agenda[:1] = _finish_job(run, event)
@@ -84,7 +84,7 @@ def _hook(state: Thread, phase: HookPhase) -> list[Job]:
 
 def _settle(state: Thread) -> list[Job]:
     """Only once: by the time that an agent is added, the task may be another thread's."""
-    return ["settle"] if state.setup and state.setup.task and not state.task_settled else []
+    return ["settle"] if state.task and not state.task_settled else []
 
 
 def _enter(state: Thread, agent: str, stage: str) -> None:
@@ -93,6 +93,9 @@ def _enter(state: Thread, agent: str, stage: str) -> None:
 
 def _add_agent(run: Run[Thread], event: events.AgentAdded) -> None:
     state = run.state
+    state.sleeper = None
+    if state.awaiting and not run.ended:
+        state.sleeper = Sleeper(state.awaiting, state.next, state.message, state.ad_hoc, dict(state.added))
     state.added[event.agent.name], state.message, state.ad_hoc = event.agent, event.message or state.message, True
     state.stopped, state.control, state.awaiting, state.error = None, None, None, ""
     _enter(state, event.agent.name, "")
@@ -190,9 +193,8 @@ def _fail_step(run: Run[Thread], step: Step, event: CallFailed) -> None:
 
 def _stop(state: Thread, stopped: events.Stopped) -> list[Job]:
     """The patch goes in, and the task is settled, before the last hook; then what that hook's agent changed."""
-    assert state.setup
     state.stopped = stopped
-    applies: list[Job] = ["apply"] if state.succeeded and not state.setup.in_place else []
+    applies: list[Job] = ["apply"] if state.succeeded and not state.in_place else []
     hook = _hook(state, "end")
     return [*applies, *_settle(state), *hook, *(applies if hook else []), "end"]
 
@@ -211,13 +213,16 @@ def _sync(run: Run[Thread], event: events.Synced) -> None:
 def _wait(run: Run[Thread], event: events.Awaiting | events.ChildrenChecked) -> list[Job]:
     state = run.state
     if isinstance(event, events.Awaiting):
-        state.control, state.awaiting = None, event if event.tasks or event.threads else None
+        state.control, state.awaiting = None, event if event.names else None
         state.queue += [event.problem] * bool(event.problem)
+        _back_to_sleep(state, event)
         if state.awaiting:
             return ["check children"]
         if not state.queue:
             return ["test", "route"]
     elif event.results is None:
+        assert state.awaiting
+        run.progress.append(f"Waiting for {', '.join(state.awaiting.names)}")
         return ["wait"]
     else:
         state.awaiting = None
@@ -225,3 +230,11 @@ def _wait(run: Run[Thread], event: events.Awaiting | events.ChildrenChecked) -> 
     if not state.ad_hoc and len(state.steps) >= (state.pipeline.max_steps or len(state.steps) + 1):
         return _stop(state, events.Stopped(reason="max_iterations", cut_short=True))
     return ["refresh", *_hook(state, "start"), "plan"]
+
+
+def _back_to_sleep(state: Thread, more: events.Awaiting) -> None:
+    """`more` is what the added agent itself asked to wait for."""
+    if was := state.sleeper:
+        state.next, state.message, state.ad_hoc, state.added = was.next, was.message, was.ad_hoc, was.added
+        tasks, threads = was.awaiting.tasks + more.tasks, was.awaiting.threads + more.threads
+        state.awaiting, state.sleeper = events.Awaiting(tasks=tasks, threads=threads), None

@@ -17,10 +17,10 @@ from pydantic import BaseModel, ValidationError
 from thales_tui import trust
 from thales_tui.config import problems
 from thales_tui.engine.run import Run
-from thales_tui.text import fenced, one_line
+from thales_tui.text import fenced, one_line, printable
 from thales_tui.threads.config.places import expanded
 from thales_tui.threads.events import HookFinished, HookStarted, StepPlanned
-from thales_tui.threads.pipeline import Agent, Hook, HookPhase
+from thales_tui.threads.pipeline import ACTIVE, Agent, Hook, HookPhase
 from thales_tui.threads.state import Step, Thread
 from thales_tui.tools import processes
 from thales_tui.tools.approval import approve_again
@@ -78,7 +78,7 @@ async def run_hook(run: Run[Thread], phase: HookPhase, context: Context) -> Hook
             feed=json.dumps(_told(run, phase, context.bench.folder.id)).encode(),
         )
         if finished.status != 0:
-            raise ToolError(f"{finished.ending}. {one_line(finished.errors[-2000:], 300)}".strip())
+            raise ToolError(f"{finished.ending}. {printable(one_line(finished.errors[-2000:], 300))}".strip())
         return HookFinished(phase=phase, step=_asked_step(state, phase, finished.output))
     except (ToolError, OSError, ValueError) as problem:
         return HookFinished(phase=phase, problem=str(problem))
@@ -108,10 +108,12 @@ def _asked_step(state: Thread, phase: HookPhase, output: str) -> StepPlanned | N
         raise ToolError("it asked for an agent, and gave no prompt")
     prompt = "\n\n".join(filter(None, [result.directive, result.prompt]))
     if not result.targetAgent:
-        inserted = Agent(name=f"hook:{phase}", models=state.pipeline.profiles.get(result.profile or "", []))
+        profile = result.profile if result.profile in state.pipeline.profiles else ACTIVE
+        models = state.pipeline.profiles.get(profile, [])
+        inserted = state.with_named_model(Agent(name=f"hook:{phase}", profile=profile, models=models))
         return StepPlanned(agent=inserted.name, prompt=prompt, hook=phase, inserted=inserted)
     if state.agent(result.targetAgent) is None:
-        raise ToolError(f"this thread has no agent {result.targetAgent!r}")
+        raise ToolError(f"this thread has no agent {one_line(result.targetAgent, 80)!r}")
     return StepPlanned(agent=result.targetAgent, prompt=prompt, hook=phase)
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from thales_tui.runs.events import Frozen
 
+ACTIVE = "__active__"  # as a profile, the default one; as an agent, `main`
 HookPhase = Literal["start", "transition", "end"]
 TOOLS = (
     "Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebSearch", "WebFetch",

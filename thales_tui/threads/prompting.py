@@ -37,13 +37,10 @@ def step_prompt(state: Thread, agent: Agent, stage: Stage, values: Mapping[str, 
 
 def introduction(state: Thread, agent: Agent, artifact: str, now: str) -> str:
     markers = dict.fromkeys(rule.marker for rule in state.pipeline.rules if rule.marker)
-    preamble = render(
-        "preamble", artifact=artifact, markers=list(markers), has_task=bool(state.setup and state.setup.task)
-    )
+    preamble = render("preamble", artifact=artifact, markers=list(markers), has_task=bool(state.task))
     return "\n\n".join(filter(None, [agent.directive.replace(NOW, now).strip(), preamble]))
 
 
 def system(state: Thread, agent: Agent, now: str) -> str:
-    in_place = bool(state.setup and state.setup.in_place)
     skills = agent.skills if "Skill" in agent.tools else []
-    return render("system", own=agent.system.replace(NOW, now).strip(), skills=skills, in_place=in_place)
+    return render("system", own=agent.system.replace(NOW, now).strip(), skills=skills, in_place=state.in_place)

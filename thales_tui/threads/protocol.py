@@ -15,7 +15,9 @@ from thales_tui.threads.state import ARTIFACT, Thread
 
 def admit(run: Run[Thread], command: Command) -> None:
     if isinstance(command, events.AgentAdded):
-        if not (run.ended or (run.state.awaiting and run.status == "parked")):
+        if run.questions:
+            raise UserError("The thread is waiting for your answer. Give that first, with: thales-tui answer")
+        if not (run.ended or (run.state.awaiting and (run.status == "parked" or run.state.agenda[0] == "wait"))):
             raise UserError("The thread has not finished. Add an agent once it has ended, or send it a note.")
     elif isinstance(command, events.PatchTaken):
         if not run.ended:
@@ -46,8 +48,8 @@ def describe(run: Run[Thread]) -> dict[str, Any]:
         "lifecycle": lifecycle(run),
         "stop_reason": state.stopped and state.stopped.reason,
         "cut_short": bool(state.stopped and state.stopped.cut_short),
-        "task": state.setup and state.setup.task and state.setup.task.id,
-        "awaiting": [*state.awaiting.tasks, *state.awaiting.threads] if state.awaiting else [],
+        "task": state.task and state.task.id,
+        "awaiting": state.awaiting.names if state.awaiting else [],
     }
 
 

@@ -44,7 +44,7 @@ def summary(run: Run[Thread]) -> str:
         lines.append(f"  {step.label}: {plural(step.turns, 'turn')} · ${step.usd:.4f} · {seconds}")
     if state.applied:
         lines.append("Its changes are in the project.")
-    if run.lab.patch_of(WORKSPACE) and not (state.setup and state.setup.in_place):
+    if run.lab.patch_of(WORKSPACE) and not state.in_place:
         lines.append("It has changes that are not applied. To see and take them, use: thales-tui apply RUN")
     if state.queue:
         lines.append(

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from thales_tui.threads.events import Awaiting, Control, StepPlanned, Stopped, ThreadSet
-from thales_tui.threads.pipeline import Agent, Pipeline
+from thales_tui.threads.events import Awaiting, Control, StepPlanned, Stopped, TaskRef, ThreadSet
+from thales_tui.threads.pipeline import ACTIVE, Agent, Pipeline
 
 WORKSPACE = "thread"
 ARTIFACT = "artifact.md"
@@ -53,6 +53,17 @@ class Delegation:
 
 
 @dataclass
+class Sleeper:
+    """A waiting thread as it stood when an agent was added. It goes back to that after the agent's step."""
+
+    awaiting: Awaiting
+    next: tuple[str, str]
+    message: str
+    ad_hoc: bool
+    added: dict[str, Agent]
+
+
+@dataclass
 class Thread:
     setup: ThreadSet | None = None
     pipeline: Pipeline = field(default_factory=lambda: Pipeline(agents={}, entry=""))
@@ -77,6 +88,7 @@ class Thread:
     task_settled: bool = False
     hook_starts: int = 0
     awaiting: Awaiting | None = None
+    sleeper: Sleeper | None = None
     delegations: dict[str, Delegation] = field(default_factory=dict)  # by place
     todos: list[str] = field(default_factory=list)
     applied: list[str] = field(default_factory=list)  # patches that went into the project
@@ -84,7 +96,24 @@ class Thread:
     conflict: str = ""
 
     def agent(self, name: str) -> Agent | None:
-        return self.added.get(name) or self.pipeline.agents.get(name)
+        agent = self.added.get(name) or self.pipeline.agents.get(name)
+        return agent and self.with_named_model(agent)
+
+    def with_named_model(self, agent: Agent) -> Agent:
+        is_replaced = agent.profile == ACTIVE and self.setup and self.setup.model_named
+        return agent.model_copy(update={"models": []}) if is_replaced else agent
+
+    @property
+    def task(self) -> TaskRef | None:
+        return self.setup.task if self.setup else None
+
+    @property
+    def in_place(self) -> bool:
+        return bool(self.setup and self.setup.in_place)
+
+    @property
+    def result(self) -> str:
+        return self.artifact if self.artifact.strip() else self.last_output
 
     @property
     def last_own_step(self) -> Step | None:

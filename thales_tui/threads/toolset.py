@@ -1,8 +1,8 @@
-"""The tools of a thread's agent: those that its `tools` field names, and the three that control the thread."""
+"""The tools of a thread's agent that its `tools` field names."""
 
 import asyncio
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -10,12 +10,9 @@ from thales_tui.agents.results import Text
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
 from thales_tui.threads.artifact import with_artifact
-from thales_tui.threads.dispatching import task_file
-from thales_tui.threads.events import Control, Delegated
+from thales_tui.threads.events import Delegated
 from thales_tui.threads.pipeline import Agent
 from thales_tui.threads.state import WORKSPACE, Thread
-from thales_tui.threads.tasks.file import check_split
-from thales_tui.threads.tasks.task import Subtask
 from thales_tui.tools import files
 from thales_tui.tools.attachments import ATTACHMENT_TOOLS
 from thales_tui.tools.base import Arguments, Context, Output, Tool, ToolError
@@ -30,21 +27,6 @@ _ON_FILES: dict[str, Tool[Any]] = {
     "Write": files.WRITE,
     "Bash": RUN,
 }
-
-
-class Abort(Arguments):
-    kind: Literal["too-big", "mis-scoped", "blocked-external"]
-    diagnosis: Text = Field(description="What stands in the way, for whoever takes it up next.")
-
-
-class Split(Arguments):
-    subtasks: list[Subtask] = Field(min_length=1)
-
-
-class Wait(Arguments):
-    on_tasks: list[str] = Field([], description="Task ids. By default, your task's children and dependencies.")
-    on_threads: list[str] = []
-    subtasks: list[Subtask] = Field([], description="New children of your task, to create and wait for.")
 
 
 class Question(Arguments):
@@ -102,37 +84,6 @@ def conversing_tools(run: Run[Thread], agent: Agent) -> list[Tool[Any]]:
     return [tool for name, tool in offered.items() if name in agent.tools]
 
 
-def control_tools(state: Thread) -> list[Tool[Any]]:
-    def signal(action: Literal["abort", "split", "wait"], about: str, arguments: type[Arguments]) -> Tool[Any]:
-        async def run(given: Abort | Split | Wait, context: Context) -> Output:
-            if state.steps[-1].plan.hook:
-                raise ToolError("A step that a hook asked for cannot control the thread.")
-            if state.control:
-                raise ToolError(f"This step has already signalled {state.control.action}, and that stands.")
-            if not isinstance(given, Abort) and given.subtasks:
-                _check_subtasks(state, given.subtasks, context)
-            control = Control(action=action, **given.model_dump())
-            return Output("Accepted. It takes effect when you end your step.", effect={"control": control.model_dump()})
-
-        return Tool(f"thread_{action}", about, arguments, run, writes=True)
-
-    return [
-        signal("abort", "End the thread, because its work cannot be done as set.", Abort),
-        signal("split", "End the thread, and hand its task back as smaller ones.", Split),
-        signal("wait", "Sleep until child tasks or other threads have ended.", Wait),
-    ]
-
-
-def _check_subtasks(state: Thread, subtasks: list[Subtask], context: Context) -> None:
-    try:
-        file, task = task_file(state, context), state.setup and state.setup.task
-        problem = check_split(subtasks, file.read(), task.id) if file and task else check_split(subtasks, [])
-    except UserError as error:
-        problem = str(error)
-    if problem:
-        raise ToolError(problem)
-
-
 async def _ask(arguments: Question, context: Context) -> Output:
     _, reply = await context.ask("question", "An agent asks you", arguments.question, ["reply"])
     return Output(reply)
@@ -153,7 +104,7 @@ def _in_project(tool: Tool[Any], run: Run[Thread]) -> Tool[Any]:
     """Notes which file an edit touched. In place, a tool sees the project as it is, and changes it at once."""
 
     async def use(arguments: Any, context: Context) -> Output:
-        bench, in_place = context.bench, bool(run.state.setup and run.state.setup.in_place)
+        bench, in_place = context.bench, run.state.in_place
         try:
             if in_place:
                 context = replace(context, tree=(await asyncio.to_thread(bench.save_project)).tree)

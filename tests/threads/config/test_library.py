@@ -74,6 +74,12 @@ def test_overrides_and_the_active_agent(configure):
     assert len(library.warnings) == len(library.warnings_for("t")) == 2 and not library.warnings_for("plan")
 
 
+def test_a_built_in_template_does_not_hide_the_users_agent(root, write):
+    write(FILE, {"agents": {"review": {"description": "Mine"}, "check": {}}})
+    assert load(root).pipeline("review").description == "Mine"
+    assert '"check" is a verb' in load(root).warnings[0]
+
+
 def test_a_shell(root, write):
     binding = {"shell": "worker-review", "worker": "a", "reviewer": "b", "maxTotalSteps": 9}
     templates = {"t": binding, "swapped": binding | {"worker": "b"}, "short": binding | {"reviewer": None}}
@@ -144,21 +150,23 @@ def test_one_bad_template_spoils_no_other(configure, write, fields, cause):
 
 
 def test_nothing_is_read_outside_its_folder(root, configure, write):
-    secret = write("private/SKILL.md", "made-up-secret")
+    secret = write("private/keys/SKILL.md", "made-up-secret")
     write("../outside/SKILL.md", "made-up-secret")
     write(".thales/prompts/directives/child.md", f"---\nextends: {secret}\n---\n")
     write(".claude/agents/x.md", "").with_name("link.md").symlink_to(secret)
     write(".thales/p/skills/s/x", "").with_name("SKILL.md").symlink_to(secret)
+    (root / "SKILL.md").symlink_to(write(".env", "made-up-secret"))
     (root / ".thales/prompts/systemPrompts").symlink_to(secret.parent)
     for agent in (
         {"directive": f"file:{secret}"},
-        {"directive": "file:../../../private/SKILL.md"},
+        {"directive": "file:../../../private/keys/SKILL.md"},
         {"directive": "file:child.md"},
         {"systemPrompt": "file:SKILL.md"},
         {"claudeAgent": "link"},
-        {"claudeAgent": "../../private/SKILL"},
+        {"claudeAgent": "../../private/keys/SKILL"},
         {"outputStyle": str(secret.with_suffix(""))},
         {"pluginDirs": ["p"]},
+        {"pluginDirs": [".."]},
         {"pluginDirs": ["../../outside"]},
     ):
         library = configure(agent)

@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 
 from thales_tui.errors import UserError
-from thales_tui.threads.tasks.file import TaskFile, check_split, find
+from thales_tui.threads.tasks.file import TaskFile, find
+from thales_tui.threads.tasks.split import check_split
 from thales_tui.threads.tasks.task import Subtask, Task, as_input, eligible, lint
 
 MARKDOWN = """\
@@ -66,6 +67,7 @@ def test_edits_that_cancel_out_leave_every_byte(write, suffix, text, saved):
     assert (task.id, task.text, task.why, task.done_when) == ("0012", "Mend the gate", "It squeaks", "It is quiet")
     file.block("0012", "no\n oil " + "x" * 400)
     assert file.read()[0].blocked_by == "no oil " + "x" * 272 + "…"
+    file.hand_over("0012", "me")
     assert file.claim(task, "me") == file.claim(task, "me") == replace(task, claimed_by="me")
     with pytest.raises(UserError, match="claimed by me"):
         file.claim(task, "you")
@@ -179,7 +181,8 @@ def test_a_broken_file_names_its_fault(write, suffix, text, message):
 
 def test_a_merged_value_is_overridden_and_a_shared_one_is_left(write):
     file = write("yaml", "base: &b {blocked-by: x}\ntasks:\n- {<<: *b, text: a}\n- &t {text: b}\n- *t")
-    assert file.claim(file.read()[0], "me").blocked_by == ""
+    file.hand_over(file.claim(file.read()[0], "me").id, "you")
+    assert file.read()[0].blocked_by == ""
     with pytest.raises(UserError, match="changing something else"):
         file.claim(file.read()[1], "me")
 

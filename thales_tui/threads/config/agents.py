@@ -5,9 +5,9 @@ import re
 from thales_tui.errors import UserError
 from thales_tui.threads.config.document import Node, near, shown
 from thales_tui.threads.config.files import TooLarge
-from thales_tui.threads.config.profiles import ACTIVE, Profiles
+from thales_tui.threads.config.profiles import Profiles
 from thales_tui.threads.config.prompts import Prompts, setting
-from thales_tui.threads.pipeline import TOOLS, Agent, Stage
+from thales_tui.threads.pipeline import ACTIVE, TOOLS, Agent, Stage
 
 MAX_STAGES = 50
 MAX_AGENTS = 2_000  # an override makes one more

@@ -15,6 +15,7 @@ from thales_tui.threads.config.profiles import Profiles, read_profiles
 from thales_tui.threads.config.prompts import Prompts
 from thales_tui.threads.pipeline import Agent, Pipeline
 
+VERBS = ("list", "agents", "templates", "add", "cancel", "check", "dispatch")
 _REMEMBERED = 16
 
 
@@ -80,6 +81,11 @@ def _read(files: Files, place: Place) -> Library:
     definitions = gather(files, BUILT_IN / f"{NAME}.json", None, library._general)
     if place.source:
         own = gather(files, place.source, place.fence, library._general)
+        for name in own["agents"]:  # a template beats an agent, but ours must not hide the user's
+            definitions["templates"].pop(name, None)
+        for name in VERBS:
+            if name in own["templates"] or name in own["agents"]:
+                library._general.append(f"{shown(name)} is a verb of thales-tui thread, which cannot start it by name.")
         definitions = {section: entries | own[section] for section, entries in definitions.items()}
     agents = Agents(definitions["agents"], Prompts(files, place), _profiles(files, place, library))
     library.profiles = agents.profiles.models

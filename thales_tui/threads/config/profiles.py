@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from thales_tui.threads.config.document import Node, near, shown
+from thales_tui.threads.pipeline import ACTIVE
 
-ACTIVE = "__active__"
 _NO_EFFECT = ("extraEnv", "extraOption")
 _KEYS = ("model", "backend", "mode", "provider", "claudeBackend", "fallback", *_NO_EFFECT)
 _FULL_ID = re.compile(r"[\w./:-]*claude-[a-z-]*\d[\w.:@-]*", re.ASCII)

@@ -105,7 +105,9 @@ class Prompts:
         for holder in holders:
             if self._files.exists(path := holder / "SKILL.md"):
                 try:
-                    head, body = front_matter(self._files.read(path, real(folder)))
+                    # A project's link could name an ignored file of the user's, such as .env.
+                    within = real(folder) / path.relative_to(folder) if self._place.fence else real(folder)
+                    head, body = front_matter(self._files.read(path, within))
                 except UserError as error:
                     problems.append(f"A skill is left out: {error}")
                     continue

@@ -16,20 +16,24 @@ from thales_tui.threads.tasks.split import check_split, children, ids_from
 from thales_tui.threads.tasks.task import Subtask, Task
 from thales_tui.threads.tasks.yaml_form import YamlForm
 
-__all__ = ["TaskFile", "check_split", "find"]
-
 MAX_REASON = 280
 MAX_NOTE = 2000
 _UNCLAIMED = {"claimed_by": "", "claimed_at": ""}
 _Result = TypeVar("_Result")
 
 
-def find(project: Path) -> Path:
-    found = [project / name for name in ("TASKS.md", "TASKS.yaml") if os.path.lexists(project / name)]
-    if not found:
+def present(project: Path) -> list[Path]:
+    return [project / name for name in ("TASKS.md", "TASKS.yaml", "TASKS.yml") if os.path.lexists(project / name)]
+
+
+def find(project: Path, named: str | Path | None = None) -> Path:
+    """A link is not followed here, so that reading it can still refuse one that leads outside."""
+    if named:
+        return (project / named).parent.resolve() / Path(named).name
+    if not (found := present(project)):
         raise UserError(f"{project} has no TASKS.md or TASKS.yaml. Write your tasks in one of them.")
     if len(found) > 1:
-        raise UserError(f"{project} has both TASKS.md and TASKS.yaml. Keep one, and rename the other.")
+        raise UserError(f"{project} has both {found[0].name} and {found[1].name}. Keep one, or name the one to use.")
     return found[0]
 
 
@@ -117,10 +121,14 @@ class TaskFile:
                 raise FormError(found.line, f"the task is {found.status}, so it cannot be claimed.")
             taken = {name for other in draft.tasks for name in (other.id, other.parent, *other.depends_on)}
             id = found.id or task.id or next(name for name in ids_from(os.urandom(8)) if name not in taken)
-            draft.change(index, id=id, claimed_by=clean(by), blocked_by="")
+            draft.change(index, id=id, claimed_by=clean(by))
             return draft.tasks[index]
 
         return self._edit(edit)
+
+    def hand_over(self, id: str, to: str) -> None:
+        """Pass a claim on to the thread that takes the task up, which ends any block."""
+        self._edit(lambda draft: draft.change(draft.index(id), claimed_by=clean(to), blocked_by=""))
 
     def release(self, id: str) -> None:
         self._edit(lambda draft: draft.change(draft.index(id), **_UNCLAIMED))

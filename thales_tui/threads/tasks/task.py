@@ -39,6 +39,10 @@ class Task:
     """Whatever else is written under a Markdown task."""
     markdown: bool = False
 
+    @property
+    def is_over(self) -> bool:
+        return self.status == "done" or bool(self.blocked_by)
+
 
 class Subtask(BaseModel):
     """One piece of a task that is being split."""
@@ -62,21 +66,29 @@ class Problem:
 
 
 def eligible(tasks: Sequence[Task], templates: Collection[str], now: datetime) -> list[Task]:
-    """The tasks that may start, first to run first. A time without a zone is local."""
+    """The tasks that may start, first to run first."""
+    ready = [task for task, obstacle in obstacles(tasks, templates, now) if not obstacle]
+    return sorted(ready, key=lambda task: (not task.done_when, PRIORITIES.index(task.priority)))
+
+
+def obstacles(tasks: Sequence[Task], templates: Collection[str], now: datetime) -> Iterator[tuple[Task, str]]:
+    """Each task that is not done, and what keeps it from starting, if anything. A time without a zone is local."""
     uses = Counter(task.id for task in tasks if task.id)
     done = {task.id for task in tasks if task.status == "done" and uses[task.id] == 1}
-    ready = [
-        task
-        for task in tasks
-        if task.status == "open"
-        and not (task.claimed_by or task.blocked_by or task.paused)
-        and (task.approved_at or not task.approval_needed)
-        and done.issuperset(task.depends_on)
-        and (task.not_before is None or task.not_before <= now.astimezone())
-        and task.template in templates
-        and uses[task.id] <= 1
-    ]
-    return sorted(ready, key=lambda task: (not task.done_when, PRIORITIES.index(task.priority)))
+    for task in (task for task in tasks if task.status != "done"):
+        needed = [name for name in task.depends_on if name not in done]
+        causes = (
+            (task.status == "pending", "It is pending."),
+            (task.claimed_by, f"It is claimed by {task.claimed_by}."),
+            (task.blocked_by, f"It is blocked: {task.blocked_by}"),
+            (task.paused, "It is paused."),
+            (task.approval_needed and not task.approved_at, "It needs approval. Give it an approved-at."),
+            (needed, f"It waits for {', '.join(needed)}."),
+            (task.not_before and task.not_before > now.astimezone(), f"It waits until {task.not_before}."),
+            (task.template not in templates, "It names no known template."),
+            (uses[task.id] > 1, "Its id is used twice."),
+        )
+        yield task, next((words for applies, words in causes if applies), "")
 
 
 def lint(tasks: Sequence[Task], templates: Collection[str]) -> list[Problem]:
