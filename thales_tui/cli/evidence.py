@@ -1,6 +1,5 @@
 """Commands on a run's evidence and patches."""
 
-import sys
 from collections import Counter
 from typing import Annotated
 
@@ -16,6 +15,11 @@ from thales_tui.text import one_line
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
+def _confirmed(question: str) -> bool:
+    """With no terminal the answer is no, so that piping a patch to a pager does not apply it."""
+    return shared.has_terminal() and typer.confirm(question, err=True)
+
+
 @app.command(rich_help_panel=LOOK)
 def verify(name: shared.RunName, yes: Yes = False, trust: shared.Trust = False) -> None:
     """Check the delivery's claims again, with no model. The exit status is 0 only if all hold."""
@@ -27,7 +31,7 @@ def verify(name: shared.RunName, yes: Yes = False, trust: shared.Trust = False) 
     verification = Verification(folder, *catalog.load(folder), shared.options(trust).settings(folder.project), trust)
     if not yes and (commands := verification.unsandboxed_commands()):
         say("There is no sandbox here, so these would run with your own rights:\n  " + "\n  ".join(commands))
-        if not (shared.has_terminal() and typer.confirm("Run them?", err=True)):
+        if not _confirmed("Run them?"):
             raise UserError("Nothing was run. To allow it, add --yes.")
     counts: Counter[str] = Counter()
 
@@ -73,8 +77,8 @@ def apply(
     run = catalog.load(folder)[0]
     owner, patch = chosen_patch(run, branch)
     out(patch.rstrip("\n"))
-    if not yes and shared.has_terminal() and not typer.confirm(f"Apply it to {folder.project}?", err=True):
-        sys.exit(FAILED)
+    if not (yes or _confirmed(f"Apply it to {folder.project}?")):
+        raise UserError("Nothing was changed. To apply it without being asked, add --yes.")
     changed = apply_patch(folder.project, patch)
     if run.protocol.name == "thread" and run.ended and not folder.is_sample:
         launch.send(folder, PatchTaken())
