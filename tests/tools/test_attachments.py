@@ -36,7 +36,11 @@ def attach(harness, folder, files, **flags):
 
 
 def test_text_and_pdfs_are_searched_read_by_page_and_cited(harness, tmp_path):
-    attach(harness, tmp_path, {"paper.pdf": pdf("Preface", "Sets have no order"), "notes.md": "Sets, and %PDF-1.7"})
+    attach(
+        harness,
+        tmp_path,
+        {"paper.pdf": pdf("Preface", "Sets have no order"), "notes.md": "\x1b[1mSe\x1b[0mts, and %PDF-1.7"},
+    )
     calls = (
         call("search_attachments", words="sets"),
         *(call("read_attachment", name="paper.pdf", page=n) for n in (2, 3)),

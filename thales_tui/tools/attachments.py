@@ -1,9 +1,6 @@
 """The user's own documents: read once when the run starts, then by page."""
 
 import asyncio
-import base64
-import io
-import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,16 +12,13 @@ from thales_tui.errors import UserError
 from thales_tui.text import encodable, one_line, plural
 from thales_tui.tools.base import Arguments, Context, Output, Tool, ToolError
 from thales_tui.tools.events import Attached, Evidence
+from thales_tui.tools.pages import pages_of, single_page
 
 FOLDER = "attachments"
 MAX_BYTES = 50_000_000
 MAX_FILES = 100
 MAX_TOTAL_BYTES = 200_000_000
-MAX_CHARACTERS = 10_000_000  # of text in one file: escaped, it still fits a line of the journal
 MAX_TOTAL_CHARACTERS = 50_000_000
-MAX_PAGES = 3_000
-MAX_PAGE_BYTES = 5_000_000
-PAGE_CHARACTERS = 12_000  # of a text file
 MAX_HITS = 100
 
 
@@ -54,16 +48,8 @@ def read_attachments(paths: Sequence[Path], most_characters: int = MAX_TOTAL_CHA
     total = 0
     for path in paths:
         data = _bytes_of(path)
-        pages = (
-            _pdf_pages(path, data)
-            if data.startswith(b"%PDF-") or path.suffix.lower() == ".pdf"
-            else _text_pages(path, data)
-        )
-        if len(pages) > MAX_PAGES:
-            raise UserError(f"{path} has over {MAX_PAGES:,} pages. Attach the part that matters.")
-        if (characters := sum(map(len, pages))) > MAX_CHARACTERS:
-            raise UserError(f"{path} has over {MAX_CHARACTERS:,} characters of text. Attach the part that matters.")
-        if (total := total + characters) > most_characters:
+        pages = pages_of(path, data)
+        if (total := total + sum(map(len, pages))) > most_characters:
             raise UserError(
                 f"With {path}, the attachments have over {most_characters:,} characters of text, "
                 "the most for this kind of run. Attach the parts that matter."
@@ -99,60 +85,6 @@ def _bytes_of(path: Path) -> bytes:
         raise UserError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
 
 
-def _text_pages(path: Path, data: bytes) -> list[str]:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise UserError(f"{path} is neither a PDF nor UTF-8 text. Save it as one of those.")
-    if not text.strip():
-        raise UserError(f"{path} is empty, so there is nothing to attach.")
-    pages, start = [], 0
-    while start < len(text):
-        end = start + PAGE_CHARACTERS
-        end = text.rfind("\n", start, end) + 1 or end if end < len(text) else end
-        pages.append(text[start:end])
-        start = end
-    return [page for page in pages if page.strip()]
-
-
-def _pdf_pages(path: Path, data: bytes) -> list[str]:
-    import pypdf
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    try:
-        reader = pypdf.PdfReader(io.BytesIO(data))
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise UserError(f"{path} is encrypted. Save a copy without its password, and attach that.")
-        if len(reader.pages) > MAX_PAGES:
-            return [""] * len(reader.pages)
-        pages, characters = [], 0
-        for page in reader.pages:
-            pages.append(encodable(page.extract_text()))
-            if (characters := characters + len(pages[-1])) > MAX_CHARACTERS:
-                break  # enough to be refused
-    except UserError:
-        raise
-    except Exception as error:  # a damaged file can raise anything from inside the parser
-        raise UserError(f"{path} is a damaged PDF ({one_line(str(error), 100)}). Get or export it again.") from None
-    if not pages:
-        raise UserError(f"{path} is a damaged PDF (it has no pages). Get or export it again.")
-    return pages
-
-
-def _single_page(path: Path, number: int) -> str:
-    import pypdf
-
-    writer, page = pypdf.PdfWriter(), io.BytesIO()
-    try:
-        writer.add_page(pypdf.PdfReader(path).pages[number - 1])
-        writer.write(page)
-    except Exception:
-        return ""
-    return base64.b64encode(page.getvalue()).decode() if page.tell() <= MAX_PAGE_BYTES else ""
-
-
 class ReadAttachment(Arguments):
     name: str
     page: int = Field(1, ge=1)
@@ -170,7 +102,7 @@ async def _read(arguments: ReadAttachment, context: Context) -> Output:
     title = f"{name}, page {number} of {bench.lab.attachments[name]}"
     if (text := bench.lab.pages_of(bench.journal, name)[number - 1]).strip():
         return Output(text, Evidence(kind="page", title=title, path=name))
-    if context.takes_pdf and (pdf := await asyncio.to_thread(_single_page, bench.folder.path / FOLDER / name, number)):
+    if context.takes_pdf and (pdf := await asyncio.to_thread(single_page, bench.folder.path / FOLDER / name, number)):
         return Output(f"{title} has no text layer. Here is the page itself; it cannot be quoted.", pdf=pdf)
     raise ToolError(f"{title} has no text layer, and is unread. Say so if it matters.")
 
