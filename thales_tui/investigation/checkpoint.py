@@ -27,7 +27,6 @@ class Overview:
 def overview(run: Run[Investigation]) -> Overview:
     state = run.state
     front, verdict = state.front_runner, state.verdict
-    fresh = verdict if verdict and state.verdicts[-1].cycle == state.cycle else None
     direction, confidence = "No branch is active.", "low: there is no direction yet"
     if front:
         direction = f"{front.id}, {front.name}. {front.claim}"
@@ -35,7 +34,7 @@ def overview(run: Run[Investigation]) -> Overview:
         confidence = f"{front.confidence}: {one_line(reasons[0]) if reasons else front.record}"
     pressing = sorted(state.questions.values(), key=lambda question: question.blocking)[::-1]
     return Overview(
-        asked=one_line(fresh.question) if fresh and fresh.status == "needs_human" else "",
+        asked=one_line(state.judges_question),
         direction=direction,
         confidence=confidence,
         branches=[f"{branch.id}: {branch.name} ({branch.confidence}, {branch.record})" for branch in state.active],

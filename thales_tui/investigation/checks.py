@@ -39,7 +39,7 @@ def _dangling(state: Investigation, names: list[str]) -> Iterator[str]:
 
 
 def _synthesizer(spawn: Spawn, result: results.Synthesizer) -> Iterator[str]:
-    parents = [spawn.target, *spawn.merge_with]
+    parents = spawn.targets
     if result.merge_impossible and result.keep not in parents:
         yield f"keep must be one of {parents}"
     if not result.merge_impossible and not (result.branch_name.strip() and result.confidence):

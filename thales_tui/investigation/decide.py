@@ -19,14 +19,15 @@ def decide(run: Run[Investigation]) -> list[Step]:
 
 
 def _main_line(run: Run[Investigation]) -> list[Step]:
+    """The first that applies: close the cycle, end, deliver, wait for the user, run the cycle, plan the next."""
     state = run.state
     if run.status != "running":
         return [roles.deliverer(run, "request")] if state.delivery_requested else []
     cycle = state.open_cycle
     spawns = _outstanding(run, cycle) if cycle else []
-    # An abort lets a finished cycle be logged, but is not held up by one that gave nothing.
-    if (orphan := _orphaned_question(run, spawns)) is not None:
+    if orphan := _orphaned_question(run, spawns):
         return [Emit(QuestionWithdrawn(id=orphan))]
+    # An abort lets a finished cycle be logged, but is not held up by one that gave nothing.
     if cycle and not spawns and not run.in_flight and (cycle.outcomes or not state.ending):
         return [_close(run, cycle)]
     if state.ending:
@@ -86,8 +87,12 @@ def _close(run: Run[Investigation], cycle: Cycle) -> Step:
     if failed and not cycle.outcomes:
         why = "; ".join(f"{key.rpartition('.')[2]}: {reason}" for key, reason in failed.items())
         return Emit(Parked(reason=f"No agent of cycle {cycle.number} gave a result ({why})."))
-    if not cycle.is_judge:
-        return Emit(CycleClosed(failed=failed, signals=stalls.signals(state, bool(failed))))
+    if cycle.is_judge:
+        return _act_on_verdict(state, cycle)
+    return Emit(CycleClosed(failed=failed, signals=stalls.signals(state, bool(failed))))
+
+
+def _act_on_verdict(state: Investigation, cycle: Cycle) -> Step:
     status, converged, reason = state.verdicts[-1].ruling.status, gates.has_converged(state), ""
     if converged and state.check and cycle.number not in state.checks:
         return check_step(state)

@@ -47,6 +47,10 @@ class Spawn(Frozen):
     opens: int | None = None
     serves: str = ""
 
+    @property
+    def targets(self) -> list[str]:
+        return list(filter(None, [self.target, *self.merge_with]))
+
 
 class Signal(Frozen):
     number: int
@@ -128,7 +132,7 @@ class CycleImported(Event):
     items: list[ImportedItem] = []
     branches: list[ImportedBranch] = []
     verdict: ImportedVerdict | None = None
-    highest_branch: int = 0  # that the ledger has named, so that a lost branch's number is not used again
+    highest_branch: int = 0  # only in older journals, which left out a branch with no file but kept its number
 
 
 class Framing(Answer):

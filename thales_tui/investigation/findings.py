@@ -127,8 +127,8 @@ def _synthesizer(clerk: Clerk, spawn: Spawn, result: results.Synthesizer) -> str
         clerk.log(f"\n**Synthesizer:** MERGE_IMPOSSIBLE: keep {result.keep}\n\n{body}\n")
         _summarise(clerk, "synthesizer", f"MERGE_IMPOSSIBLE: keep {result.keep}")
         return "no merge"
-    assert spawn.opens and spawn.target and result.confidence
-    claim, parents = result.merged_direction, [spawn.target, *spawn.merge_with]
+    assert spawn.opens and result.confidence
+    claim, parents = result.merged_direction, spawn.targets
     merged = clerk.open_branch(spawn.opens, result.branch_name, claim, "synthesizer", result.confidence)
     merged.sub_questions = [one_line(question.question) for question in result.new_open_questions]
     clerk.add_evidence(merged, f"- Creator: thales-synthesizer, from {', '.join(parents)}\n- Findings:\n\n{body}")

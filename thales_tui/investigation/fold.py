@@ -7,18 +7,18 @@ from thales_tui.engine.events import Answer, Note, QuestionOpened, Strike
 from thales_tui.engine.run import SCRIPTED, Run
 from thales_tui.investigation import events, results, stalls
 from thales_tui.investigation.clerk import Clerk
+from thales_tui.investigation.delivery import take_delivery
 from thales_tui.investigation.findings import take_result
 from thales_tui.investigation.imported.fold import import_cycle
 from thales_tui.investigation.ledger import wording
-from thales_tui.investigation.ledger.book import DELIVERY, TASK
+from thales_tui.investigation.ledger.book import TASK
 from thales_tui.investigation.ledger.files import HISTORY, TITLES, task_statement
-from thales_tui.investigation.planner import ESCALATED, next_is_judge
-from thales_tui.investigation.state import Criterion, Cycle, Delivery, FollowUp, Investigation, Trigger
+from thales_tui.investigation.planner import ESCALATED, next_action
+from thales_tui.investigation.state import Criterion, Cycle, FollowUp, Investigation, Trigger
 from thales_tui.investigation.steering import steer
 from thales_tui.investigation.strikes import strike
 from thales_tui.runs.events import Record
-from thales_tui.text import code_span, one_line, plural
-from thales_tui.tools.patches import changed_tests
+from thales_tui.text import code_span, one_line
 
 
 def apply(run: Run[Investigation], record: Record) -> None:
@@ -149,7 +149,7 @@ def _finish_call(run: Run[Investigation], clerk: Clerk, event: CallFinished) -> 
         case results.FollowUp():
             state.follow_ups[event.key].answer = result.answer
         case results.Deliverer():
-            _deliver(run, cast(Trigger, call.start.subject), result)
+            take_delivery(run, clerk, cast(Trigger, call.start.subject), result)
         case _:
             cycle = state.cycles[-1]
             spawn = next(spawn for spawn in cycle.spawns if spawn.key == event.key)
@@ -184,7 +184,7 @@ def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClos
     if closed.converged and not state.ending:
         state.ending, state.ending_delivered = "converged", False
     state.checkpoint_due = closed.checkpoint or state.checkpoint_due
-    clerk.log(wording.cycle_closing(cycle.summary, closed, _next_action(state)))
+    clerk.log(wording.cycle_closing(cycle.summary, closed, next_action(state)))
     if closed.phase:
         verdict = state.verdicts[-1]
         clerk.set_phase(closed.phase, f"Judge: {verdict.ruling.status}, gated by {verdict.file}")
@@ -193,46 +193,3 @@ def _close_cycle(run: Run[Investigation], clerk: Clerk, closed: events.CycleClos
         run.progress.append(f"  phase: {closed.phase}")
     run.progress += [f"  stall signal {signal.number}: {signal.cause}" for signal in closed.signals]
     run.progress += [f"  gate not met: {condition}" for condition in closed.unmet]
-
-
-def _next_action(state: Investigation) -> str:
-    if state.ending:
-        return "The Deliverer writes the answer."
-    if state.checkpoint_due:
-        return "A checkpoint: the user decides."
-    return f"Cycle {state.cycle + 1} is {'the Judge’s' if next_is_judge(state) else 'an evidence cycle'}."
-
-
-def _deliver(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> None:
-    state = run.state
-    note = _covering_note(run, trigger, result)
-    text = wording.delivery_file(state.cycle, note, result, run.lab)
-    state.deliveries.append(Delivery(cycle=state.cycle, trigger=trigger, note=note, result=result, text=text))
-    state.book.touch(DELIVERY)
-    state.delivery_requested, state.undelivered_results = False, 0
-    state.ending_delivered |= trigger == state.ending
-    run.result = text
-
-
-def _covering_note(run: Run[Investigation], trigger: Trigger, result: results.Deliverer) -> str:
-    state = run.state
-    occasion = {
-        "converged": f"Converged on {state.leader_id}"
-        if result.outcome == "answered"
-        else "The Judge ruled it finished",
-        "abort": "Delivered on ABORT, so it is unresolved",
-        "budget": "Delivered because the budget ran out, so it is unresolved",
-        "request": "Delivered on request" + ", before convergence" * (state.ending != "converged"),
-    }[trigger]
-    caveats = {"answered": [], "tie": ["the outcome is a tie"], "unknown": ["no answer was found"]}[result.outcome]
-    if state.front_runner and (tests := changed_tests(run.lab.patch_of(state.front_runner.id))):
-        caveats.append(f"the patch of {state.front_runner.id} changes tests ({one_line(', '.join(tests), 200)})")
-    unlogged = state.open_cycle.spawns if state.open_cycle else []
-    if failed := state.failed_spawns + sum(spawn.key in run.failures for spawn in unlogged):
-        caveats.append(f"{plural(failed, 'spawn')} failed and left no finding")
-    return (
-        f"{plural(state.cycle, 'cycle')} and {plural(len(state.branches), 'branch', 'branches')} "
-        f"({len(state.active)} active), in the {state.phase} phase. {'; '.join([occasion, *caveats])}."
-        + f" {SCRIPTED}"
-        * bool(run.script)
-    )

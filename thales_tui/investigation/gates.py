@@ -30,7 +30,7 @@ def has_converged(state: Investigation) -> bool:
 
 
 def _unmet_for_exploit(state: Investigation) -> list[str]:
-    if any(f"redirect {number}" not in state.served for number in range(len(state.redirects))):
+    if state.unexplored_redirects:
         return ["the user's new direction has not been explored yet"]
     return [] if state.is_active(state.verdicts[-1].ruling.leader) else ["the verdict names no active leader"]
 

@@ -1,9 +1,10 @@
-"""Who runs next, and why. No model plans: each rule below offers candidates, and the first three run."""
+"""Who runs next, and why. No model plans: each of `_RULES` offers candidates, and the first three run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from thales_tui.investigation.events import Spawn
+from thales_tui.investigation.ledger.book import DEAD_ENDS
 from thales_tui.investigation.state import JUDGE_EVERY, MAX_SPAWNS, Investigation
 from thales_tui.investigation.sub_questions import sub_question
 from thales_tui.text import one_line
@@ -22,10 +23,20 @@ class Candidate:
     question: str = ""  # one that came with the request
     serves: str = ""
     merge_with: list[str] = field(default_factory=list)
+    gives_way: bool = False  # to any other of its role
 
 
 def next_is_judge(state: Investigation) -> bool:
     return (state.cycle + 1) % JUDGE_EVERY == 0 or bool(state.signals)
+
+
+def next_action(state: Investigation) -> str:
+    """What follows the present cycle, in a sentence."""
+    if state.ending:
+        return "The Deliverer writes the answer."
+    if state.checkpoint_due:
+        return "A checkpoint: the user decides."
+    return f"Cycle {state.cycle + 1} is {'the Judge’s' if next_is_judge(state) else 'an evidence cycle'}."
 
 
 def plan(state: Investigation) -> list[Spawn]:
@@ -33,17 +44,10 @@ def plan(state: Investigation) -> list[Spawn]:
     number = state.cycle + 1
     if next_is_judge(state):
         stalls = ", ".join(dict.fromkeys(f"stall-signal-{signal.number}" for signal in state.signals))
-        question = "Where does the investigation stand, and what should happen next?"
-        return [
-            Spawn(
-                key=f"{number}.judge",
-                role="judge",
-                question=question,
-                why=stalls or "scheduled (cycle mod 3)",
-            )
-        ]
+        return [judge_spawn(number, stalls or "scheduled (cycle mod 3)")]
+    rules = (_for_the_user, _first_cycle) if number == 1 and not state.options else _RULES
     chosen: list[Candidate] = []
-    for candidate in _candidates(state, number, chosen):
+    for candidate in (candidate for rule in rules for candidate in rule(state)):
         if _is_free(state, candidate, chosen):
             chosen.append(candidate)
         if len(chosen) == MAX_SPAWNS:
@@ -51,39 +55,10 @@ def plan(state: Investigation) -> list[Spawn]:
     return spawns_for(state, number, chosen or [_new_angle(state, "nothing else calls for a spawn")])
 
 
-def _candidates(state: Investigation, number: int, chosen: list[Candidate]) -> Iterator[Candidate]:
-    yield from _for_the_user(state)
-    if number == 1 and not state.options:
-        yield from _first_cycle(state)
-        return
-    yield from _for_the_judge(state)
-    # An imported ledger can be in exploit with no leader.
-    exploiting = state.phase == "exploit" and state.leader_id is not None
-    if exploiting:
-        yield Candidate("prober", "exploit works on the leader", state.leader_id)
-        if number % 2:
-            yield Candidate("challenger", "exploit, odd cycle", state.leader_id)
-    elif len(state.active) < 2:
-        yield _new_angle(state, "fewer than two branches are active")
-    if number > SETTLING_CYCLES:
-        yield from _attack_the_weakest(state)
-    if not any(candidate.role == "reviver" for candidate in chosen):
-        yield from _revive_after_a_stall(state)
-    if number > SETTLING_CYCLES:
-        if (front := state.front_runner) and not front.withstands:
-            yield Candidate("challenger", "the front-runner must survive an attack", front.id)
-        if not state.criticised_in or number - state.criticised_in > CRITIC_EVERY:
-            yield Candidate("critic", f"no Critic in the last {CRITIC_EVERY} cycles")
-    if not exploiting:
-        for branch in sorted(state.active, key=lambda branch: branch.probed_in):
-            if branch.worth_probing:
-                yield Candidate("prober", "it has more to give" if branch.probed_in else "never probed", branch.id)
-
-
 def _for_the_user(state: Investigation) -> Iterator[Candidate]:
-    for index, direction in enumerate(state.redirects):
+    for name, direction in state.unexplored_redirects.items():
         question = f"What is the strongest testable claim in the user's new direction, “{one_line(direction, 300)}”?"
-        yield Candidate("prober", "the user redirected", question=question, serves=f"redirect {index}")
+        yield Candidate("prober", "the user redirected", question=question, serves=name)
     for dead_end, struck in state.second_looks:
         question = f"Does the case against {dead_end} still stand without {struck}, which the user struck?"
         yield Candidate("reviver", "the user struck its evidence", dead_end, question, serves=f"{dead_end} {struck}")
@@ -119,40 +94,96 @@ def _for_the_judge(state: Investigation) -> Iterator[Candidate]:
         )
 
 
+def _work_on_the_leader(state: Investigation) -> Iterator[Candidate]:
+    if _is_exploiting(state):
+        yield Candidate("prober", "exploit works on the leader", state.leader_id)
+        if (state.cycle + 1) % 2:
+            yield Candidate("challenger", "exploit, odd cycle", state.leader_id)
+
+
+def _widen_the_field(state: Investigation) -> Iterator[Candidate]:
+    if not _is_exploiting(state) and len(state.active) < 2:
+        yield _new_angle(state, "fewer than two branches are active")
+
+
+def _attack_the_weakest(state: Investigation) -> Iterator[Candidate]:
+    groups = ([branch for branch in state.active if low <= branch.level <= low + 1] for low in (0, 1))
+    if _has_settled(state) and (close := next((group for group in groups if len(group) >= 3), None)):
+        weakest = min(close, key=lambda branch: branch.level)
+        if not weakest.attacks:
+            yield Candidate("challenger", "the weakest of several close branches", weakest.id)
+
+
+def _revive_after_a_stall(state: Investigation) -> Iterator[Candidate]:
+    revival = f"verdict {len(state.verdicts)}, revival"  # one that the Judge asked for begins the same way
+    if state.verdict and state.verdict.status == "stalled" and not any(s.startswith(revival) for s in state.served):
+        dead_ends = [ruling.id for ruling in state.rulings.values() if ruling.file == DEAD_ENDS]
+        if newest := next(filter(state.is_revivable, reversed(dead_ends)), None):
+            yield Candidate("reviver", "the Judge said stalled", newest, serves=revival, gives_way=True)
+
+
+def _attack_the_front_runner(state: Investigation) -> Iterator[Candidate]:
+    if _has_settled(state) and (front := state.front_runner) and not front.withstands:
+        yield Candidate("challenger", "the front-runner must survive an attack", front.id)
+
+
+def _audit_the_reasoning(state: Investigation) -> Iterator[Candidate]:
+    if _has_settled(state) and (not state.criticised_in or state.cycle - state.criticised_in >= CRITIC_EVERY):
+        yield Candidate("critic", f"no Critic in the last {CRITIC_EVERY} cycles")
+
+
+def _probe_further(state: Investigation) -> Iterator[Candidate]:
+    for branch in sorted(state.active, key=lambda branch: branch.probed_in):
+        if branch.worth_probing and not _is_exploiting(state):
+            yield Candidate("prober", "it has more to give" if branch.probed_in else "never probed", branch.id)
+
+
+# The rows of "Who runs" in docs/investigation.md, in order.
+_RULES = (
+    _for_the_user,
+    _for_the_judge,
+    _work_on_the_leader,
+    _widen_the_field,
+    _attack_the_weakest,
+    _revive_after_a_stall,
+    _attack_the_front_runner,
+    _audit_the_reasoning,
+    _probe_further,
+)
+
+
+def _is_exploiting(state: Investigation) -> bool:
+    return state.phase == "exploit" and state.leader_id is not None  # an imported ledger may have no leader
+
+
+def _has_settled(state: Investigation) -> bool:
+    return state.cycle >= SETTLING_CYCLES
+
+
 def _new_angle(state: Investigation, why: str) -> Candidate:
     return Candidate("bridger" if state.kind == "research" else "prober", why)
 
 
-def _attack_the_weakest(state: Investigation) -> Iterator[Candidate]:
-    for floor in (0, 1):
-        close = [branch for branch in state.active if floor <= branch.level <= floor + 1]
-        if len(close) >= 3:
-            if not (weakest := min(close, key=lambda branch: branch.level)).attacks:
-                yield Candidate("challenger", "the weakest of several close branches", weakest.id)
-            return
-
-
-def _revive_after_a_stall(state: Investigation) -> Iterator[Candidate]:
-    revival = f"verdict {len(state.verdicts)}, revival"
-    if state.verdict and state.verdict.status == "stalled" and not any(s.startswith(revival) for s in state.served):
-        revivable = [ruling for ruling in reversed(state.rulings) if state.is_revivable(ruling)]
-        dead_ends = [ruling for ruling in revivable if state.rulings[ruling].file == "dead_ends.md"]
-        if dead_ends:
-            yield Candidate("reviver", "the Judge said stalled", dead_ends[0], serves=revival)
-
-
 def _is_free(state: Investigation, candidate: Candidate, chosen: list[Candidate]) -> bool:
-    if (candidate.serves and candidate.serves in state.served) or not state.can_run(
-        candidate.role, candidate.target, candidate.merge_with
-    ):
+    is_served = candidate.serves and candidate.serves in state.served
+    can_run = state.can_run(candidate.role, candidate.target, candidate.merge_with)
+    return can_run and not is_served and not any(_clashes(candidate, other) for other in chosen)
+
+
+def _clashes(candidate: Candidate, other: Candidate) -> bool:
+    """Two of one role never share a branch. With no branch, each needs its own question, and one Critic is enough."""
+    if candidate.role != other.role:
         return False
-    for other in chosen:
-        shared = {candidate.target, *candidate.merge_with} & {other.target, *other.merge_with}
-        # Two agents without a target may share a role if each was given its own question.
-        apart = shared == {None} and candidate.role != "critic" and candidate.question != other.question
-        if other.role == candidate.role and shared and not apart:
-            return False
-    return True
+    if candidate.gives_way or candidate.role == "critic":
+        return True
+    if candidate.target is other.target is None:
+        return candidate.question == other.question
+    return bool({candidate.target, *candidate.merge_with} & {other.target, *other.merge_with})
+
+
+def judge_spawn(number: int, why: str) -> Spawn:
+    question = "Where does the investigation stand, and what should happen next?"
+    return Spawn(key=f"{number}.judge", role="judge", question=question, why=why)
 
 
 def spawns_for(state: Investigation, number: int, chosen: list[Candidate]) -> list[Spawn]:

@@ -8,6 +8,7 @@ from thales_tui.investigation import events
 from thales_tui.investigation.decide import decide
 from thales_tui.investigation.fold import apply
 from thales_tui.investigation.ledger.files import changed_files
+from thales_tui.investigation.planner import next_action
 from thales_tui.investigation.state import Investigation
 from thales_tui.investigation.steering import admit
 
@@ -31,6 +32,7 @@ def describe(run: Run[Investigation]) -> dict[str, Any]:
         "cycle": state.cycle,
         "phase": state.phase,
         "verdict": state.verdict and state.verdict.status,
+        "next": None if run.ended or run.questions else next_action(state),
         "branches": [
             {
                 "id": branch.id,

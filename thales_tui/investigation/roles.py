@@ -32,7 +32,7 @@ def intake(run: Run[Investigation]) -> AgentCall:
 
 
 def spawned(run: Run[Investigation], spawn: Spawn) -> AgentCall:
-    subject = " + ".join(filter(None, [spawn.target, *spawn.merge_with]))
+    subject = " + ".join(spawn.targets)
     return _call(run, spawn.key, spawn.role, spawn.question, spawn, subject=subject, **_workspace(run, spawn))
 
 
@@ -92,7 +92,7 @@ def _tools(state: Investigation, role: str, ledger: Callable[[], Slice]) -> list
 def _workspace(run: Run[Investigation], spawn: Spawn) -> dict[str, str]:
     """Whose copy of the project a spawn starts from, and which branch keeps its changes."""
     if spawn.role == "synthesizer":  # a merged branch takes over the first patch among its parents
-        patched = (parent for parent in (spawn.target, *spawn.merge_with) if parent and run.lab.patch_of(parent))
+        patched = (parent for parent in spawn.targets if run.lab.patch_of(parent))
         return {"workspace": next(patched, ""), "keep_as": f"branch-{spawn.opens}"}
     if spawn.role not in INVESTIGATORS:
         return {}

@@ -10,6 +10,7 @@ from thales_tui.investigation.events import CycleClosed, Phase, Signal, Spawn
 from thales_tui.investigation.ledger.book import Book
 from thales_tui.investigation.results import Attack, Kind, Level, Standing
 from thales_tui.runs.events import Frozen
+from thales_tui.text import plural
 from thales_tui.tools.events import Evidence
 from thales_tui.tools.lab import Lab
 
@@ -69,7 +70,7 @@ class Branch:
             return "archived" if self.archived == "judged" else self.archived
         if self.withstands:
             survived = sum(verdict != "weakened" for _, verdict in self.attacks)
-            return f"survived {survived} attack{'s' * (survived > 1)}"
+            return f"survived {plural(survived, 'attack')}"
         if self.attacks:
             return f"weakened in cycle {self.attacks[-1][0]}"
         return "not attacked yet" if self.probed_in else "not probed yet"
@@ -129,12 +130,13 @@ class Verdict(Frozen):
     ruling: results.Judge
 
 
-class Delivery(Frozen):
+@dataclass
+class Delivery:
     cycle: int
     trigger: Trigger
     note: str
     result: results.Deliverer
-    text: str  # the whole of delivery.md
+    text: str = ""  # the whole of delivery.md
 
 
 @dataclass
@@ -220,6 +222,18 @@ class Investigation:
     @property
     def verdict(self) -> results.Judge | None:
         return self.verdicts[-1].ruling if self.verdicts else None
+
+    @property
+    def judges_question(self) -> str:
+        """What this cycle's verdict asks the user, if anything."""
+        is_asking = self.verdict and self.verdict.status == "needs_human" and self.verdicts[-1].cycle == self.cycle
+        return self.verdicts[-1].ruling.question if is_asking else ""
+
+    @property
+    def unexplored_redirects(self) -> dict[str, str]:
+        """Each by the name under which a spawn serves it."""
+        named = {f"redirect {index}": direction for index, direction in enumerate(self.redirects)}
+        return {name: direction for name, direction in named.items() if name not in self.served}
 
     def is_active(self, branch_id: str | None) -> bool:
         return branch_id in self.branches and not self.branches[branch_id].archived

@@ -64,7 +64,7 @@ def steer(clerk: Clerk, command: Answer | Note) -> None:
     elif command.choice == "approve":
         clerk.log(remark("APPROVE", "the user approved the plan."))
         if command.text.strip():
-            asked = state.verdict.question if state.verdict and state.verdicts[-1].cycle == state.cycle else ""
+            asked = state.judges_question
             clerk.add_to_task("Reply from the user", f"To “{asked}”:\n" * bool(asked) + command.text)
     else:
         _aim_at_branch(clerk, command)

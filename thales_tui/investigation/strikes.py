@@ -5,8 +5,8 @@ import re
 from thales_tui.engine.events import Strike
 from thales_tui.engine.run import Run
 from thales_tui.investigation.clerk import Clerk
+from thales_tui.investigation.delivery import write_delivery
 from thales_tui.investigation.ledger import files, wording
-from thales_tui.investigation.ledger.book import DELIVERY
 from thales_tui.investigation.state import Investigation
 from thales_tui.tools.evidence import cited_ids
 
@@ -26,10 +26,7 @@ def strike(run: Run[Investigation], clerk: Clerk, command: Strike) -> None:
             if ruling.id in state.branches and state.is_revivable(ruling.id):
                 state.second_looks.append((ruling.id, name))
     if state.deliveries and name in cited_ids(state.deliveries[-1].result):
-        last = state.deliveries[-1]
-        text = wording.delivery_file(last.cycle, last.note, last.result, run.lab)
-        state.deliveries[-1], run.result = last.model_copy(update={"text": text}), text
-        state.book.touch(DELIVERY)
+        write_delivery(run)
     shaken = any(cites(" ".join(criterion.references)) for criterion in state.criteria)
     if state.ending == "converged" and (shaken or any(name == struck for _, struck in state.second_looks)):
         state.ending, state.checkpoint_due = None, ""

@@ -47,7 +47,7 @@ def known(run):
     trajectories = [[move[:2] for move in branch.trajectory] for branch in state.branches.values()]
     lifted = {name: ruling.lifted for name, ruling in state.rulings.items()}
     fates = [branch.archived for branch in state.branches.values()]
-    return describe(run), state.task.splitlines(), trajectories, fates, lifted, sorted(state.questions)
+    return describe(run) | {"next": ""}, state.task.splitlines(), trajectories, fates, lifted, sorted(state.questions)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -58,6 +58,13 @@ def test_ids_go_on_from_the_imported_ones(tmp_path):
     assert list(play.state.questions) == ["Q2", "Q3"] and play.state.is_revivable("R1")
 
 
-def test_a_lost_branch_keeps_its_number(tmp_path):
-    files = edited("ledger.md", PLANNED, "- thales-bridger -> new angle\n") | {"branches/branch-3.md": None}
-    assert list(Imported(tmp_path, files).through(4).state.branches) == ["branch-1", "branch-2", "branch-4"]
+def test_branches_with_no_file_are_rebuilt_from_the_ledger_and_go_on(tmp_path):
+    files = edited("ledger.md", PLANNED, "- thales-bridger -> new angle\n- thales-prober -> branch-3\n")
+    play = Imported(tmp_path, files | {"branches/archived_branch-2.md": None, "branches/branch-3.md": None})
+    assert play.standing[2][1:] == [
+        ("branch-2", "Damp clay", "archived", "low"),
+        ("branch-3", "Branch 3", "active", "low"),
+    ]
+    assert "branch-3 has no file, so it was rebuilt from the ledger." in play.run.notices
+    assert "RECONSTRUCTED FROM LEDGER" in play.files["branches/branch-3.md"] and play.state.is_revivable("branch-2")
+    assert play.cycle() == [("bridger", None), ("prober", "branch-3")] and "branch-4" in play.state.branches

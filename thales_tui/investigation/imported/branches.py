@@ -153,8 +153,9 @@ def _read_trajectory(branch: BranchFile, lines: list[Line]) -> None:
         if cycle is None or level is None:
             branch.late.append(line)
             continue
-        plain = re.match(r"\W*cycle-\d+: (?:initial =|to) \w+ \(", line.start) and line.text.endswith(")")
-        why = line.text.partition("(")[2][:-1] if plain else line.bullet or line.text
+        text = line.text.rstrip()
+        plain = re.match(r"\W*cycle-\d+: (?:initial =|to) \w+ \(", line.start) and text.endswith(")")
+        why = text.partition("(")[2][:-1] if plain else line.bullet or text
         branch.moves.append((cycle, level, one_line(why)))
     branch.moves.sort(key=lambda move: move[0])
 

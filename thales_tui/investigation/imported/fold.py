@@ -13,7 +13,7 @@ from thales_tui.investigation.events import (
 )
 from thales_tui.investigation.ledger.book import DEAD_ENDS, QUESTIONS, TASK
 from thales_tui.investigation.ledger.files import HISTORY, NOTES
-from thales_tui.investigation.planner import Candidate, spawns_for
+from thales_tui.investigation.planner import Candidate, judge_spawn, spawns_for
 from thales_tui.investigation.results import OpenQuestion
 from thales_tui.investigation.state import MAX_SPAWNS, Branch, Cycle, Investigation, Ruling, Verdict
 from thales_tui.text import quoted
@@ -123,5 +123,4 @@ def _runnable(state: Investigation, number: int, planned: list[Spawn]) -> list[S
     if chosen and all(each.role != "judge" for each in chosen):
         return spawns_for(state, number, chosen[:MAX_SPAWNS])
     why = "the imported ledger planned it" if chosen else "the imported plan names no agent that can run"
-    question = "Where does the investigation stand, and what should happen next?"
-    return [Spawn(key=f"{number}.judge", role="judge", question=question, why=why)]
+    return [judge_spawn(number, why)]

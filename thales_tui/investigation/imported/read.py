@@ -7,17 +7,19 @@ from pathlib import Path
 
 from thales_tui.agents.events import Noticed
 from thales_tui.errors import UserError
-from thales_tui.investigation.events import CycleImported, Phase, Spawn, TaskSet
+from thales_tui.investigation.events import CycleImported, Phase, TaskSet
 from thales_tui.investigation.imported import values
 from thales_tui.investigation.imported.branches import BranchFile, read_branches
 from thales_tui.investigation.imported.lists import Item, give_ids, read_list
 from thales_tui.investigation.imported.log import Entry, read_log
+from thales_tui.investigation.imported.lost import lost_branches
 from thales_tui.investigation.imported.task import TaskFile, read_task
 from thales_tui.investigation.imported.timeline import Timeline
-from thales_tui.investigation.imported.tree import Tree, read_tree
+from thales_tui.investigation.imported.tree import MAX_FILES, Tree, read_tree
 from thales_tui.investigation.imported.verdicts import VerdictFile, read_verdicts, verdicts_named
 from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK
 from thales_tui.investigation.ledger.files import HISTORY, NOTES
+from thales_tui.investigation.planner import judge_spawn
 from thales_tui.runs.events import Event, Reading
 from thales_tui.text import fenced, one_line
 
@@ -38,6 +40,11 @@ def read_ledger(folder: Path) -> Reading:
     elsewhere = [*verdicts, *(cycle for branch in branches.values() for cycle in branch.evidence)]
     if (last := max(entries or elsewhere, default=0)) > MAX_CYCLES:
         raise UserError(f"{folder} has a cycle {last}. A ledger may have at most {MAX_CYCLES:,} cycles.")
+    lost = lost_branches(entries.values(), items, branches)
+    if len(lost) > MAX_FILES:
+        raise UserError(f"{folder} names over {MAX_FILES:,} branches that have no file. Put their files back.")
+    tree.warnings += [f"branch-{number} has no file, so it was rebuilt from the ledger." for number in lost]
+    branches |= lost
     began = task.began or next((entry.time for entry in entries.values() if entry.time), tree.modified)
 
     timeline = Timeline(entries, last, tree.warnings)
@@ -50,10 +57,10 @@ def read_ledger(folder: Path) -> Reading:
         timeline.add_text(cycle, HISTORY, text, gap="")
     for noted_in, text in task.notes:
         timeline.add_text(noted_in, NOTES, text)
-    _add_items(timeline, items, branches)
+    _add_items(timeline, items)
     for branch in branches.values():
         timeline.add_branch(branch, began)
-    tree.warnings += _missing(tree, entries, branches, last)
+    tree.warnings += _missing(tree, entries, last)
     verdicts = _add_verdicts(timeline, tree, verdicts)
     _add_stray_files(timeline, tree)
 
@@ -83,11 +90,7 @@ def _task_set(task: TaskFile, entries: dict[int, Entry], started: bool, warnings
     )
 
 
-def _add_items(timeline: Timeline, items: list[Item], branches: dict[int, BranchFile]) -> None:
-    for item in items:
-        if item.id.startswith("branch-") and (number := values.branches(item.id)[0]) not in branches:
-            timeline.warnings.append(f"branch-{number} is in the ledger, but has no file.")
-            item.id = ""
+def _add_items(timeline: Timeline, items: list[Item]) -> None:
     items = sorted(items, key=lambda item: timeline.at(item.cycle))
     give_ids(items)
     for item in items:
@@ -115,19 +118,11 @@ def _add_stray_files(timeline: Timeline, tree: Tree) -> None:
         timeline.add_text(None, f"imported/{name}", text.rstrip(), gap="")
 
 
-def _branches_named(entry: Entry) -> list[int]:
-    targets = [spawn.target or "" for spawn in entry.spawns] if entry.finished else []
-    return [number for text in (*targets, *entry.outputs) for number in values.branches(text[:20])]
-
-
-def _missing(tree: Tree, entries: dict[int, Entry], branches: dict[int, BranchFile], last: int) -> Iterator[str]:
+def _missing(tree: Tree, entries: dict[int, Entry], last: int) -> Iterator[str]:
     if gaps := [str(number) for number in range(1, last + 1) if number not in entries]:
         yield f"{LOG} has no entry for cycle {', '.join(gaps)}."
     names = {path.rpartition("/")[2].lower() for path in tree.texts}
     for entry in entries.values():
-        for number in _branches_named(entry):
-            if number not in branches:
-                yield f"branch-{number} is in the ledger, but has no file."
         for name in verdicts_named(" ".join(entry.outputs)):
             if name not in names:
                 yield f"verdicts/{name} is in the ledger, but is missing."
@@ -157,7 +152,7 @@ def _cycles(
     leading = [f"branch-{number}" for number, branch in branches.items() if branch.standing == "leading"]
     if len(leading) != (phases[-1] == "exploit"):
         timeline.warnings.append(f"The phase is {phases[-1]}, with {' and '.join(leading) or 'no branch'} leading.")
-    today, named, highest = next(iter(leading), None), None, 0
+    today, named = next(iter(leading), None), None
     for number, moment in enumerate(timeline.moments):
         entry = entries.get(number, Entry(number))
         verdict = verdicts[number].verdict if number in verdicts else None
@@ -167,10 +162,9 @@ def _cycles(
         spawns, outcomes = timeline.outcomes(entry) if finished else (to_run, {})
         if verdict and finished:
             if not any(spawn.role == "judge" for spawn in spawns):
-                spawns.append(Spawn(key=f"{number}.judge", role="judge", question="", why="its verdict is on file"))
+                spawns.append(judge_spawn(number, "its verdict is on file"))
             outcomes |= {spawn.key: verdict.ruling.status for spawn in spawns if spawn.role == "judge"}
         named = (verdict and verdict.ruling.leader) or (entry.leader and f"branch-{entry.leader}") or named
-        highest = max([highest, *_branches_named(entry)])
         yield CycleImported(
             number=number,
             phase=entry.phase or phases[max(0, number - 1)],
@@ -183,5 +177,4 @@ def _cycles(
             items=moment.items,
             branches=moment.branches,
             verdict=verdict,
-            highest_branch=highest,
         )

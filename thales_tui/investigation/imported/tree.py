@@ -10,13 +10,14 @@ from pathlib import Path
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import SUMMARY
 from thales_tui.text import encodable
+from thales_tui.tools.pages import COLOUR_CODE
 
 MAX_FILES = 5_000
 MAX_BYTES = 50_000_000
 MAX_LINES = 1_000_000
 STRAY_NULS = 8  # with more, a file is not text
 # What pasting and appending leave behind: colour codes, NULs, and a byte order mark in mid-file.
-_LITTER = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00\ufeff]")
+_LITTER = re.compile(rf"{COLOUR_CODE.pattern}|[\x00\ufeff]")
 
 
 @dataclass

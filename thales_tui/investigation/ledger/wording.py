@@ -33,7 +33,6 @@ SECTIONS = {
     "critic": ("logical_flaws", "missing_alternatives", "overclaim_risks"),
     "judge": ("status", "confidence", "reasoning", "recommended_action"),
     "synthesizer": ("merged_direction", "preserved_from_branches", "discarded_from_branches", "new_open_questions"),
-    "deliverer": ("evidence_anchors", "dead_ends_informing_survivors", "unresolved", "confidence_statement"),
 }  # fmt: skip
 _JUDGE_EXTRAS = ("leader", "branches", "criteria", "resolved", "next_spawns", "question")
 _ENUMERATED = {"confidence", "verdict", "revised_verdict", "status", "leader"}
@@ -65,7 +64,7 @@ def list_line(time: datetime, cycle: int, confidence: str, subject: str, reason:
 
 def sections(role: str, result: BaseModel, level: int, lab: Lab) -> str:
     extras = [name for name in (_JUDGE_EXTRAS if role == "judge" else ["claims"]) if getattr(result, name, None)]
-    return "\n\n".join(f"{'#' * level} {name}\n{_section(result, name, lab)}" for name in (*SECTIONS[role], *extras))
+    return "\n\n".join(f"{'#' * level} {name}\n{section(result, name, lab)}" for name in (*SECTIONS[role], *extras))
 
 
 def cited(citations: Sequence[Citation]) -> str:
@@ -78,7 +77,7 @@ def _claim(claim: results.Claim, lab: Lab) -> str:
     return "\n".join([f"- **{mark(lab, claim.citations)}** · {one_line(claim.claim + references)}", *quotes])
 
 
-def _section(result: BaseModel, name: str, lab: Lab) -> str:
+def section(result: BaseModel, name: str, lab: Lab) -> str:
     value = getattr(result, name)
     if name in ("claims", "evidence_anchors") and value:
         return "\n".join(_claim(claim, lab) for claim in value)
@@ -118,7 +117,7 @@ def _citing(references: list[str]) -> str:
 
 def aim(spawn: Spawn, arrow: str = "→") -> str:
     """Who runs on what: `prober → branch-1`."""
-    target = " + ".join(filter(None, [spawn.target, *spawn.merge_with])) or "new angle" * bool(spawn.opens)
+    target = " + ".join(spawn.targets) or "new angle" * bool(spawn.opens)
     return f"{spawn.role} {arrow} {target}" if target else spawn.role
 
 
@@ -151,8 +150,3 @@ def verdict_file(cycle: int, invoked: datetime, trigger: str, phase: Phase, ruli
         f"# Judge verdict — cycle {cycle}\n\n**Invoked:** {stamp(invoked)}\n**Trigger:** {trigger}\n"
         f"**Phase at invocation:** {phase}\n\n---\n\n{sections('judge', ruling, 2, Lab())}\n"
     )
-
-
-def delivery_file(cycle: int, note: str, result: results.Deliverer, lab: Lab) -> str:
-    answer = result.answer.strip()
-    return f"## Thales delivery — cycle {cycle}\n{note}\n\n---\n\n{answer}\n\n{sections('deliverer', result, 2, lab)}\n"
