@@ -8,7 +8,7 @@ from tests.support.agents import story, submit
 from tests.support.probe import in_order, one_cycle
 from tests.tools.using import call, citing, needs_sandbox, results, sh, write
 from thales_tui.catalog import launch
-from thales_tui.scripted import Reply, ScriptedServer
+from thales_tui.scripted import Reply, Say, ScriptedServer
 
 
 def pdf(*pages, password=None):
@@ -82,7 +82,10 @@ def test_an_unreadable_file_is_refused_with_its_cause_before_a_run_exists(cli, p
 
 @pytest.mark.parametrize(("model", "shown"), [("claude-opus-5-6", True), ("local", False)])
 def test_a_scan_is_named_as_one_and_shown_only_to_a_model_that_takes_pdfs(harness, tmp_path, model, shown):
-    harness.server = harness.enter_context(ScriptedServer(lambda request: harness.script(request), models=[model]))
+    def reply(request):  # a local server may be sent a prompt of no role, to see how much of it is read
+        return harness.script(request) if request.role else Reply(Say("Read."))
+
+    harness.server = harness.enter_context(ScriptedServer(reply, models=[model]))
     attach(harness, tmp_path, {"scan.pdf": pdf("")}, model=model)
     run = one_cycle(harness, Reply(call("read_attachment", name="scan.pdf")))
     assert "scan.pdf is only a scan" in run.notices[0] and not run.lab.evidence

@@ -1,16 +1,25 @@
 import socket
 import subprocess
 import sys
-import uuid
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from tests.support.agents import story
 from tests.support.live import until
 from tests.support.probe import in_order
-from tests.tools.using import NO_SANDBOX, call, commit, configure, contents, needs_sandbox, sh, use, write
+from tests.tools.using import (
+    NO_SANDBOX,
+    call,
+    commit,
+    configure,
+    contents,
+    count,
+    needs_sandbox,
+    sh,
+    unique_sleep,
+    use,
+    write,
+)
 from thales_tui.scripted import Reply
 from thales_tui.tools import limits
 from thales_tui.tools.base import MAX_SHOWN
@@ -22,16 +31,7 @@ SECRET = "made-up-secret"
 
 @pytest.fixture
 def nap():
-    """A sleep that no other process has in its command line."""
-    return f"sleep 60.{uuid.uuid4().int % 10**12}"
-
-
-def count(command):
-    found = 0
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        with suppress(OSError):
-            found += path.read_bytes().split(b"\0")[:-1] == command.encode().split()
-    return found
+    return unique_sleep()
 
 
 @pytest.fixture(params=["sandboxed", "approved"])

@@ -1,6 +1,9 @@
 """Having a scripted Prober use tools, and setting the scene for it."""
 
 import subprocess
+import uuid
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +60,19 @@ def git(root, *arguments):
 def commit(root, message="First commit"):
     for arguments in (["init"], ["add", "-A"], ["commit", "-m", message]):
         git(root, *arguments)
+
+
+def unique_sleep():
+    """A command line that no other process has."""
+    return f"sleep 60.{uuid.uuid4().int % 10**12}"
+
+
+def count(command):
+    found = 0
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            found += path.read_bytes().split(b"\0")[:-1] == command.encode().split()
+    return found
 
 
 def contents(root):
