@@ -55,9 +55,10 @@ def cli(harness, monkeypatch, capsys):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", harness.server.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
 
-    def call(*arguments, stdin=b""):
+    def call(*arguments, stdin=b"", typed=False):
         monkeypatch.setattr(sys, "argv", ["thales-tui", *arguments])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        sys.stdin.isatty = lambda: typed
         with pytest.raises(SystemExit) as ended:
             main()
         outcome = Outcome(ended.value.code, *capsys.readouterr())

@@ -23,15 +23,19 @@ def test_a_pruned_branch_keeps_its_patch(cli, harness, project, patched):
     harness.answer("prune", target="branch-1", text="Not this.")
     assert not harness.run.state.is_active("branch-1") and "ITEMS, 0" in harness.read("patches/branch-1.patch")
     assert "These have one: branch-1" in cli("apply", "last", "--branch", "2").err
-    assert "add --yes" in cli("apply", "last", "--branch", "1").err and not (project / "a.py").exists()
-    assert cli("apply", "last", "--branch", "1", "--yes").status == 0 and (project / "a.py").exists()
-    assert "already has" in cli("apply", "last", "--branch", "1", "--yes").err
+    assert cli("apply", "last", "--branch", "1").status == 0 and (project / "a.py").exists()
+    assert "already has" in cli("apply", "last", "--branch", "1").err
+
+
+def test_a_person_who_pipes_the_patch_to_a_pager_is_still_asked(cli, project, patched):
+    refused = cli("apply", "last", "--branch", "1", stdin=b"n\n", typed=True)
+    assert refused.status == 1 and "Apply it to" in refused.err and not (project / "a.py").exists()
 
 
 def test_a_patch_that_does_not_apply_changes_nothing(cli, project, patched):
     write(project, {"cart.py": "rewritten\n"})
     before = contents(project)
-    refused = cli("apply", "last", "--branch", "1", "--yes")
+    refused = cli("apply", "last", "--branch", "1")
     assert refused.status and "nothing was changed" in refused.err and contents(project) == before
 
 

@@ -1,5 +1,6 @@
 """Commands on a run's evidence and patches."""
 
+import sys
 from collections import Counter
 from typing import Annotated
 
@@ -15,11 +16,6 @@ from thales_tui.text import one_line
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
-def _confirmed(question: str) -> bool:
-    """With no terminal the answer is no, so that piping a patch to a pager does not apply it."""
-    return shared.has_terminal() and typer.confirm(question, err=True)
-
-
 @app.command(rich_help_panel=LOOK)
 def verify(name: shared.RunName, yes: Yes = False, trust: shared.Trust = False) -> None:
     """Check the delivery's claims again, with no model. The exit status is 0 only if all hold."""
@@ -31,7 +27,7 @@ def verify(name: shared.RunName, yes: Yes = False, trust: shared.Trust = False) 
     verification = Verification(folder, *catalog.load(folder), shared.options(trust).settings(folder.project), trust)
     if not yes and (commands := verification.unsandboxed_commands()):
         say("There is no sandbox here, so these would run with your own rights:\n  " + "\n  ".join(commands))
-        if not _confirmed("Run them?"):
+        if not (shared.has_terminal() and typer.confirm("Run them?", err=True)):
             raise UserError("Nothing was run. To allow it, add --yes.")
     counts: Counter[str] = Counter()
 
@@ -77,8 +73,9 @@ def apply(
     run = catalog.load(folder)[0]
     owner, patch = chosen_patch(run, branch)
     out(patch.rstrip("\n"))
-    if not (yes or _confirmed(f"Apply it to {folder.project}?")):
-        raise UserError("Nothing was changed. To apply it without being asked, add --yes.")
+    # A person who pipes the patch to a pager is still asked.
+    if not yes and sys.stdin and sys.stdin.isatty() and not typer.confirm(f"Apply it to {folder.project}?", err=True):
+        raise typer.Exit(FAILED)
     changed = apply_patch(folder.project, patch)
     if run.protocol.name == "thread" and run.ended and not folder.is_sample:
         launch.send(folder, PatchTaken())
