@@ -49,6 +49,7 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "question": told["question"],
         "cycle": "cycle" in told and f"{told['cycle']}" + (f", in {told['phase']}" if "phase" in told else ""),
         "verdict": told.get("verdict"),
+        "next": told.get("next"),
         **{b["id"]: f"{b['name']} ({b['status']}, {b['confidence']})" for b in told.get("branches", [])},
         "cost": f"${told['cost_usd']:.2f} of ${told['budget_usd']:.2f}",
         "unpriced": told["unpriced_tokens"] and f"{told['unpriced_tokens']:,} tokens",

@@ -14,8 +14,9 @@ from thales_tui.tools.events import MEASURED, Evidence
 from thales_tui.tools.lab import Lab
 
 Mark = Literal["measured", "quoted", "unsupported", "stale"]
-EVIDENCE_ID = re.compile(r"\bE\d{1,9}\b")
-_CITED_IN_PROSE = re.compile(r"(?<![\w\]])\[(E\d+(?:, *E\d+)*)\]")  # in brackets, since a bare E501 may be a lint code
+# Each begins with a literal and then looks behind it, which lets the search skip ahead.
+EVIDENCE_ID = re.compile(r"E(?<!\wE)\d{1,9}\b")
+_CITED_IN_PROSE = re.compile(r"\[(?<![\w\]]\[)(E\d+(?:, *E\d+)*)\]")  # a bare E501 may be a lint code
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])-[ \t]*\r?\n")
 
 

@@ -49,7 +49,8 @@ def verbatim(text: str) -> str:
 
 def line(text: str) -> str:
     """Text that follows a bullet or a label, and must not start a block of its own."""
-    return _OPENS_A_BLOCK.sub(r"\g<0>\\", one_line(text), count=1)
+    opening = _OPENS_A_BLOCK.match(text := one_line(text))
+    return f"{opening[0]}\\{text[opening.end() :]}" if opening else text
 
 
 def bullets(items: list[str]) -> str:
