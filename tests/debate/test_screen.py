@@ -65,7 +65,6 @@ def test_an_edit_is_marked_by_word_and_a_rewrite_whole(old, new, shown):
 
 
 @both_sizes
-@pytest.mark.xfail(reason="it has mismatched at 140x40 for a cause not yet found", strict=False)
 def test_picture_of_a_round(snap_compare, project, size):
     steps = after(*TO_ROUND_2_VERDICT, "1", ["B · wins"])
     assert snap_compare(on_sample(project, SAMPLE, replay=True), terminal_size=size, run_before=steps)

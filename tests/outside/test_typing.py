@@ -2,7 +2,7 @@
 
 import pytest
 from textual import events
-from textual.widgets import Input, TextArea
+from textual.widgets import Button, Input, TextArea
 
 from tests.support.agents import story
 from tests.support.live import Gate
@@ -21,7 +21,7 @@ ARRIVED = TRACEBACK.replace("\r", "\n").replace("\x1b", "\ufffd")
 
 
 @pytest.mark.parametrize("question", ["checkpoint", "criteria"])
-async def test_keys_already_on_their_way_answer_nothing(harness, monkeypatch, question):
+async def test_keys_and_clicks_already_on_their_way_answer_nothing(harness, monkeypatch, question):
     harness.script = story({3: {"status": "stalled"}})
     harness.create(**{"criteria": [], "confirm": True} if question == "criteria" else {})
     asked = (await harness.drive_async()).questions
@@ -30,10 +30,16 @@ async def test_keys_already_on_their_way_answer_nothing(harness, monkeypatch, qu
         while not isinstance(modal := user.app.screen, Sender):
             await user.pilot.pause(0)
         await user.press("ctrl+s", "right", "enter", "tab", "x", "tab", "enter")
+        for button in modal.query(Button):
+            await user.mouse(*button.region.offset)
         assert user.app.screen is modal and not modal._sending and harness.run.questions == asked
         assert not any("x" in box.text for box in modal.query(TextArea))
         await user.press("escape", "c")  # asked for, it listens at once
-        assert isinstance(user.app.screen, Sender) and not user.app.screen.is_deaf
+        assert isinstance(modal := user.app.screen, Sender) and not modal.is_deaf
+        button = await user.until(lambda: next((each for each in modal.query(Button) if each.region.area), None))
+        await user.mouse(*button.region.offset)
+        while not harness.run.answers:
+            await user.pilot.pause(0.02)
 
 
 async def test_a_question_waits_for_any_typing(harness, monkeypatch):

@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from thales_tui.ui.app import ThalesApp
 from thales_tui.ui.screens.run import RunScreen
 
@@ -45,10 +47,14 @@ class User:
         y, row = next((y, row) for y, row in enumerate(screen_text(self.app).splitlines()) if text in row)
         await self.pilot.click(offset=(row.index(text) + 1, y))
 
-    async def paste(self, text):
-        from textual.events import Paste
+    async def mouse(self, x, y):
+        """A click as a terminal sends it. The pilot's own goes straight to the screen, past the app."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self.pilot.pause()
 
-        self.app.post_message(Paste(text))
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
         await self.until(lambda: self.app.focused.text)
 
     @property
@@ -60,5 +66,5 @@ class User:
 async def using(project, size=WIDE, **options):
     async with ThalesApp(project, **options).run_test(size=size, notifications=True) as pilot:
         yield User(pilot)
-    for driver in pilot.app.drivers.values():
-        await asyncio.to_thread(driver.done.wait)
+    for job in pilot.app.at_work:
+        await asyncio.to_thread(job.join)

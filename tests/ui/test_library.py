@@ -1,11 +1,15 @@
+import asyncio
 import hashlib
 import shutil
+
+import pytest
 
 from tests.support.agents import story
 from tests.ui.pilot import NARROW, screen_text, using
 from thales_tui import catalog
 from thales_tui.catalog import launch, library
 from thales_tui.catalog.fork import fork_run
+from thales_tui.ui.app import ThalesApp
 from thales_tui.ui.investigation.checkpoint import Checkpoint
 from thales_tui.ui.investigation.screen import InvestigationScreen
 from thales_tui.ui.modals.copies import Export, Fork
@@ -146,6 +150,21 @@ async def test_evidence_is_linked_struck_and_its_patch_applied(project):
         await user.click("#yes")
         await user.sees("The patch is applied.")
     assert "return min(stocked" in (project / "stock.py").read_text()
+
+
+@pytest.mark.parametrize("turns", [0, 2, 4, 6, 9])
+def test_a_quit_while_a_screen_is_half_built_is_clean(project, turns):
+    app = ThalesApp(project, opening=library.find(project, SAMPLE))
+
+    async def leave(pilot):
+        while not isinstance(app.screen, InvestigationScreen):
+            await asyncio.sleep(0)
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        await app.action_quit()
+
+    app.run(headless=True, auto_pilot=leave)
+    assert app.return_code == 0
 
 
 async def test_the_set_up_can_be_checked_from_the_library(project):

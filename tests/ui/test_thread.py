@@ -3,6 +3,7 @@ import pytest
 from tests.threads.stage import Stage, labels, rule, write
 from tests.ui.pilot import NARROW, screen_text, using
 from tests.ui.test_snapshots import after, both_sizes, on_sample
+from thales_tui import catalog
 from thales_tui.catalog import library
 from thales_tui.catalog.fork import fork_run
 from thales_tui.catalog.launch import Options
@@ -34,7 +35,7 @@ async def test_the_form_starts_a_thread_whose_changes_reach_the_project(stage, p
         await user.press("n")
         form = await user.on(NewRun)
         await user.press(*"Mend", "ctrl+t", "ctrl+t")
-        await user.sees("Template or agent")
+        await user.until(lambda: form.query_one("#template").value)
         form.query_one("#template").value = "flow"
         await user.press("ctrl+s")
         await user.sees("✓ Completed")
@@ -44,6 +45,29 @@ async def test_the_form_starts_a_thread_whose_changes_reach_the_project(stage, p
         await user.sees("cart.py  +1 -1")
         assert "Applied to the project" in screen_text(user.app)
     assert "sum(ITEMS, 0)" in (project / "cart.py").read_text()
+
+
+async def test_a_task_file_is_checked_and_dispatched_with_another_configuration(stage, project, monkeypatch):
+    monkeypatch.setenv("THALES_BASE_URL", stage.harness.server.url)
+    stage.configure()
+    config = stage.file.rename(project / "mine.json")
+    (project / "TASKS.yaml").write_text(
+        "tasks:\n- {id: aa01, text: Mend it, template: flow}\n- {id: aa02, text: Lost, template: '[b]x'}\n"
+    )
+    async with using(project, NARROW) as user:
+        await user.on(Library)
+        await user.press("n")
+        form = await user.on(NewRun)
+        await user.click_text("Dispatch tasks")
+        form.query_one("#dispatch #config").value = config.name
+        form.query_one("#allow").text = "make test"
+        await user.click("#dispatch Button")
+        await user.sees("[b]x")
+        await user.press("escape", "ctrl+s")
+        await user.sees("The threads of TASKS.yaml: 1")
+        await user.sees("✓ flow: Mend it")
+    (folder,) = library.folders(project)
+    assert catalog.load(folder)[0].settings.allow == ["make test"]
 
 
 async def test_a_question_is_answered_and_a_note_waits_for_the_next_step(stage, project):

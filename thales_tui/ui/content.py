@@ -3,9 +3,12 @@
 from textual.content import Content
 
 from thales_tui.text import one_line, printable
+from thales_tui.ui.themes import MEANINGS
 
 MUTED = "$text-muted"
-ROLE_COLOURS = ("prober", "challenger", "bridger", "reviver", "critic", "judge", "synthesizer", "deliverer", "intake")
+GAP = Content("")
+ROLE_COLOURS = tuple(MEANINGS["role"])
+UNITS = {"debate": "round", "thread": "step"}  # what these call a cycle
 
 
 def text(words: str, style: str = "") -> Content:

@@ -13,11 +13,10 @@ from thales_tui.agents.events import Block
 from thales_tui.runs.events import Event
 from thales_tui.text import one_line, plural
 from thales_tui.tools.events import Observation
-from thales_tui.ui.content import MUTED, line, text
+from thales_tui.ui.content import GAP, MUTED, line, text
 from thales_tui.ui.widgets.document import Markdown, Part, Plain, link
 
-GAP = Content("")
-EDIT_LINES = 6  # of each side
+EXCERPT_LINES = 6  # of a command, and of each side of an edit
 
 
 class Transcript:
@@ -89,18 +88,27 @@ def block_parts(block: Block) -> Iterator[Part]:
         if name.startswith("submit_"):
             yield from _result(arguments)
         else:
-            about = _edit(arguments) if name == "edit" else line(_flat(arguments, " "))
+            about = _edit(arguments) if name == "edit" else _arguments(_flat(arguments, " "))
             yield text("▸ ", "$text-primary") + line(name, "bold $text-primary") + " " + about
+
+
+def _arguments(words: str) -> Content:
+    """A script keeps its lines, since one line of shell or Python means something else."""
+    first, *rest = words.strip().splitlines() or [""]
+    return Content("\n").join([line(first), *_excerpt(rest, "    ", "")])
+
+
+def _excerpt(lines: list[str], lead: str, style: str) -> Iterator[Content]:
+    yield from (text(f"{lead}{each[:140]}{'…' * (len(each) > 140)}", style) for each in lines[:EXCERPT_LINES])
+    if rest := lines[EXCERPT_LINES:]:
+        yield text(f"    (+{plural(len(rest), 'line')})", MUTED)
 
 
 def _edit(arguments: dict[str, Any]) -> Content:
     """The file, and under it the start of what goes and of what comes."""
     shown = [line(str(arguments.get("path", "")))]
     for side, sign, style in (("old", "-", "$text-error"), ("new", "+", "$text-success")):
-        lines = str(arguments.get(side, "")).splitlines()
-        shown += [text(f"  {sign} {each[:140]}{'…' * (len(each) > 140)}", style) for each in lines[:EDIT_LINES]]
-        if rest := lines[EDIT_LINES:]:
-            shown.append(text(f"    (+{plural(len(rest), 'line')})", MUTED))
+        shown += _excerpt(str(arguments.get(side, "")).splitlines(), f"  {sign} ", style)
     return Content("\n").join(shown)
 
 

@@ -16,12 +16,10 @@ from thales_tui.debate.roles import WRITERS
 from thales_tui.debate.state import Debate, Round
 from thales_tui.engine.events import Answer
 from thales_tui.text import plural
-from thales_tui.ui.content import MUTED, dotted, line, role_style, spread, text
+from thales_tui.ui.content import GAP, MUTED, dotted, line, role_style, spread, text
 from thales_tui.ui.debate.diff import word_diff
-from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.reader import Reader
 from thales_tui.ui.screens.run import STEERING, RunScreen
-from thales_tui.ui.transcript import GAP
 from thales_tui.ui.widgets.agents import Agents
 from thales_tui.ui.widgets.document import Markdown, Part, Plain
 from thales_tui.ui.widgets.page import Page
@@ -39,18 +37,14 @@ class DebateScreen(RunScreen[Debate]):
     """
     BINDINGS = [Binding("s", "stop", "Stop", tooltip="End here, with the present incumbent", id="debate.stop")]
     DEFAULT_CSS = "DebateScreen.cramped .rounds.journaled { display: none; }"  # the timeline has the gist
+    result_tab = "files"
     steering = STEERING | {"stop"}
     _last_shelf: Shelf[Widget] | None = None
 
-    @property
-    def state(self) -> Debate:
-        return self.feed.run.state
-
     def compose_body(self) -> ComposeResult:
-        self._had_result = bool(self.feed.run.result)
         is_foreign = self.state.seed is None and not self.feed.run.nonce
         with Vertical(id="body"):
-            with TabbedContent(initial="files" if is_foreign or self._had_result else "round"):
+            with TabbedContent(initial="files" if is_foreign or self.results() else "round"):
                 if not is_foreign:
                     yield TabPane("Round", self._by_round(Agents(self.feed), self._fill_round, final=False), id="round")
                     yield TabPane("Diff", self._by_round(Page(empty="No rival text yet."), self._fill_diff), id="diff")
@@ -184,9 +178,9 @@ class DebateScreen(RunScreen[Debate]):
 
     def update_panes(self) -> None:
         self.query_one(".rounds", Rows).show(self.state.rounds or self.state.imported_rows)
-        if self.feed.run.result and not self._had_result:
-            self.bring_up("files")
-        self._had_result = bool(self.feed.run.result)
+
+    def results(self) -> int:
+        return bool(self.feed.run.result)
 
     @on(TabbedContent.TabActivated)
     def keep_round(self, activated: TabbedContent.TabActivated) -> None:
@@ -208,14 +202,11 @@ class DebateScreen(RunScreen[Debate]):
                 Reader("A round", [Plain(f"{name}: {value}") for name, value in selected.item.items()])
             )
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "stop" and self.feed.run.ended) and super().check_action(action, parameters)
+    def possible(self) -> dict[str, bool]:
+        return {"stop": not self.feed.run.ended}
 
     @work(group="command")
     async def action_stop(self) -> None:
-        about = Plain("The last finished round's winner stands, and every report is written.")
-        if (
-            await self.app.push_screen_wait(Choice("Stop the debate?", [about], {"no": "Go back", "yes": "Stop"}))
-            == "yes"
-        ):
+        about = "The last finished round's winner stands, and every report is written."
+        if await self.thales.confirm("Stop the debate?", "Stop", about):
             self.send(Answer(choice="abort"), then=lambda: self.thales.drive(self.feed.folder))

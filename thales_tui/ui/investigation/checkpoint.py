@@ -18,7 +18,6 @@ from thales_tui.ui.feed import Feed
 from thales_tui.ui.investigation.rows import branch_lines
 from thales_tui.ui.modals.dialog import Buttons, Choice
 from thales_tui.ui.modals.forms import Form, Sender, UnbiddenForm
-from thales_tui.ui.widgets.document import Plain
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
@@ -114,9 +113,7 @@ class Checkpoint(Sender):
     @on(Button.Pressed, "#abort")
     @work(group="ask")
     async def abort(self) -> None:
-        about = Plain(
-            "The Deliverer writes the best answer so far, marked as unresolved. A redirect can reopen the run."
-        )
+        about = "The Deliverer writes the best answer so far, marked as unresolved. A redirect can reopen the run."
         choices = {"no": "Go back", "yes": "ABORT"} | ({"now": "ABORT, stopping agents"} if self._run.in_flight else {})
         if (chosen := await self.app.push_screen_wait(Choice("Abort the run?", [about], choices))) in ("yes", "now"):
             self.send(self._answer(choice="abort", now=chosen == "now"))

@@ -24,12 +24,11 @@ from thales_tui.ui.content import MUTED, dotted, text
 from thales_tui.ui.investigation import rows
 from thales_tui.ui.investigation.checkpoint import Checkpoint, criteria_form
 from thales_tui.ui.investigation.shelves import Shelves
-from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Sender, text_form
 from thales_tui.ui.modals.verify import Verify
 from thales_tui.ui.screens.run import STEERING, RunScreen
 from thales_tui.ui.screens.tabbed import ROOMY
-from thales_tui.ui.widgets.document import Code, Document, Part, Plain
+from thales_tui.ui.widgets.document import Code, Document
 from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.shelf import Shelf
@@ -51,20 +50,16 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("A", "apply", "Apply", tooltip="Apply a branch's patch to the project", id="investigation.apply"),
         Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
     ]
+    result_tab = "delivery"
     steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "apply", "strike"}
     _tabs: TabbedContent | None = None  # footers ask about keys before it is there, and while it is taken down
 
-    @property
-    def state(self) -> Investigation:
-        return self.feed.run.state
-
     def compose_body(self) -> ComposeResult:
         self.shelves = Shelves(self.feed)
-        self._deliveries = len(self.state.deliveries)
         with Horizontal(id="body"):
             yield Vertical(*self._lists(), id="side")
             with Vertical(id="main"):
-                self._tabs = TabbedContent(initial="delivery" if self.feed.run.ended and self._deliveries else "agents")
+                self._tabs = TabbedContent(initial="delivery" if self.feed.run.ended and self.results() else "agents")
                 with self._tabs:
                     with TabPane("Overview", id="overview"):
                         branches, *others = self._lists()
@@ -116,9 +111,9 @@ class InvestigationScreen(RunScreen[Investigation]):
         for kind, items in listed.items():
             for each in self.query(f".{kind}").results(Rows):
                 each.show(items)  # type: ignore[arg-type]
-        if len(state.deliveries) > self._deliveries:
-            self.bring_up("delivery")
-        self._deliveries = len(state.deliveries)
+
+    def results(self) -> int:
+        return len(self.state.deliveries)
 
     @on(Rows.Selected)
     def open_item(self, selected: Rows.Selected) -> None:
@@ -151,10 +146,10 @@ class InvestigationScreen(RunScreen[Investigation]):
         }
         return modals.get(question.kind, super().question_modal)(question)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def possible(self) -> dict[str, bool]:
         started = bool(self.state.cycles)
         tab, lab = self._tabs and self._tabs.active, self.feed.run.lab
-        allowed = {
+        return {
             "checkpoint": not self.feed.run.ended,
             "deliver": started and not self.feed.run.ended,
             "ask": started,
@@ -163,7 +158,6 @@ class InvestigationScreen(RunScreen[Investigation]):
             "apply": tab in ("patch", "delivery") and any(map(lab.patch_of, lab.kept)),
             "strike": tab == "evidence" and bool(lab.evidence),
         }
-        return allowed.get(action, True) and super().check_action(action, parameters)
 
     def action_checkpoint(self) -> None:
         if self.feed.run.questions:
@@ -204,11 +198,10 @@ class InvestigationScreen(RunScreen[Investigation]):
             )
             self.app.push_screen(form)
 
-    @work(group="command")
-    async def action_apply(self) -> None:
+    def action_apply(self) -> None:
         shown = self.tabs.get_pane("patch").query_one(Shelf).current if self.tabs.active == "patch" else None
         try:
-            await self.offer_patch(*chosen_patch(self.feed.run, shown))
+            self.offer_patch(*chosen_patch(self.feed.run, shown))
         except UserError as error:
             self.thales.complain(error)
 
@@ -220,11 +213,8 @@ class InvestigationScreen(RunScreen[Investigation]):
         except UserError as error:
             return self.thales.complain(error)
         if commands := verification.unsandboxed_commands():
-            parts: list[Part] = [
-                Plain("There is no sandbox here, so these would run with your own rights:"),
-                Code("\n".join(commands), "sh"),
-            ]
-            if await self.app.push_screen_wait(Choice("Run them?", parts, {"no": "No", "yes": "Run"})) != "yes":
+            about = "There is no sandbox here, so these would run with your own rights:"
+            if not await self.thales.confirm("Run them?", "Run", about, Code("\n".join(commands), "sh")):
                 return None
         self.app.push_screen(Verify(verification))
         return None

@@ -10,13 +10,12 @@ from thales_tui.investigation.ledger import files
 from thales_tui.investigation.ledger.book import DEAD_ENDS, LOG, QUESTIONS, RULED_OUT, TASK
 from thales_tui.investigation.references import REFERENCE
 from thales_tui.investigation.state import Investigation
-from thales_tui.text import plural
-from thales_tui.tools.patches import changed_files, changed_tests
-from thales_tui.ui.content import MUTED, text
+from thales_tui.tools.patches import changed_tests
+from thales_tui.ui.changes import patch_parts
+from thales_tui.ui.content import GAP, MUTED, text
 from thales_tui.ui.feed import Feed
-from thales_tui.ui.transcript import GAP
 from thales_tui.ui.widgets.agents import Agents
-from thales_tui.ui.widgets.document import Code, Markdown, Part, Plain
+from thales_tui.ui.widgets.document import Markdown, Part, Plain
 from thales_tui.ui.widgets.evidence import EvidenceView
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.shelf import Shelf
@@ -107,10 +106,8 @@ class Shelves:
         parts: list[Part] = []
         if name:
             branch, patch = self._state.branches[name], self._feed.run.lab.patch_of(name)
-            facts = f"{name} · {branch.name} · {branch.record} · {plural(len(changed_files(patch)), 'file')}"
-            parts = [text(facts, "bold") + text("   A: apply it to the project" * self._feed.can_steer, MUTED)]
-            parts += [Plain(f"It changes a test: {test}", "$text-warning") for test in changed_tests(patch)]
-            parts += [GAP, Code(patch.rstrip("\n"), "diff")]
+            parts = [Plain(f"It changes a test: {test}", "$text-warning") for test in changed_tests(patch)]
+            parts += patch_parts(f"{name} · {branch.name} · {branch.record}", patch)
         page.sync(name, parts)
 
     def _verdicts(self) -> list[str]:

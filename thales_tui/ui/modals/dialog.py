@@ -2,18 +2,22 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Generic, Self, TypeVar
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, Vertical
+from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Static, TextArea
+from textual.style import Style
+from textual.widgets import Button, Input, TextArea
 
-from thales_tui.ui.content import line, message, text
-from thales_tui.ui.widgets.document import Document, Part
+from thales_tui.ui.content import line, text
+from thales_tui.ui.widgets.document import Document, Part, Plain
+from thales_tui.ui.widgets.problem import Problem
 
 R = TypeVar("R")
 QUIET_SECONDS = 0.6  # longer than a gap between keystrokes, shorter than reading a question
@@ -41,7 +45,7 @@ class Dialog(ModalScreen[R | None], Generic[R]):
         self._deaf_until = 0.0
 
     def unbidden(self) -> Self:
-        """For one that opens by itself: it takes no key until it is in sight and the keyboard has gone quiet."""
+        """For one that opens by itself: it takes no key or click until it is in sight and both have gone quiet."""
         self._deaf_until = math.inf
         return self
 
@@ -57,25 +61,45 @@ class Dialog(ModalScreen[R | None], Generic[R]):
         if self.is_deaf:
             self.call_after_refresh(self._wait_for_quiet)
 
+    def ignores_input(self) -> bool:
+        """Asked for each key and click. One that is ignored starts the wait again."""
+        if (deaf := self.is_deaf) and self._deaf_until < math.inf:
+            self._wait_for_quiet()
+        return deaf
+
     def on_key(self, event: events.Key) -> None:
-        if self.is_deaf and event.key != "escape":
+        if event.key != "escape" and self.ignores_input():
             event.stop().prevent_default()
-            if self._deaf_until < math.inf:
-                self._wait_for_quiet()
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame") as frame:
-            frame.border_title, frame.border_subtitle = line(self._heading), text(self.hint)
+            frame.border_title, frame.border_subtitle = line(self._heading), self._keys()
             yield from self.compose_body()
-            yield Static(id="error")
+            yield Problem()
+
+    def _keys(self) -> Content:
+        """The hint, whose end closes the dialog for someone with a mouse."""
+        keys, escape, does = self.hint.partition("esc")
+        return text(keys) + text(escape + does, "underline").stylize(Style.from_meta({"closes": True}))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.style.meta.get("closes") and self.is_active:
+            self.dismiss()
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
+    @contextmanager
+    def busy(self, doing: str) -> Iterator[None]:
+        frame = self.query_one("#frame")
+        frame.border_subtitle = text(f"◐ {doing}…", "$state-running")
+        try:
+            yield
+        finally:
+            frame.border_subtitle = self._keys()
+
     def complain(self, error: object) -> None:
-        shown = self.query_one("#error", Static)
-        shown.update(message(error))
-        shown.display = True
+        self.query_one(Problem).tell(error)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "step_button" or not (self.is_deaf or isinstance(self.focused, Input | TextArea))
@@ -91,9 +115,9 @@ class Choice(Dialog[str]):
 
     AUTO_FOCUS = "Document"
 
-    def __init__(self, title: str, parts: Sequence[Part], choices: Mapping[str, str]) -> None:
+    def __init__(self, title: str, parts: Sequence[Part | str], choices: Mapping[str, str]) -> None:
         super().__init__(title)
-        self._parts, self._choices = parts, choices
+        self._parts, self._choices = [Plain(part) if isinstance(part, str) else part for part in parts], choices
 
     hint = "←→ choose · enter confirm · esc close"
 

@@ -17,6 +17,7 @@ from thales_tui.runs.folder import RunFolder
 from thales_tui.ui.content import text
 from thales_tui.ui.modals.dialog import Buttons, Dialog
 from thales_tui.ui.widgets.document import Document, Markdown
+from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.text_box import TextBox
 
 
@@ -46,7 +47,8 @@ class Sender(Dialog[Command]):
             return
         self._sending = True
         try:
-            await asyncio.to_thread(launch.send, self.folder, command)
+            with self.busy("sending"):
+                await asyncio.to_thread(launch.send, self.folder, command)
         except (UserError, OSError) as refusal:
             self._sending = False
             self.complain(refusal)
@@ -73,6 +75,10 @@ class Form(Sender):
         yield Static(text(self._about), classes="about")
         yield from self._fields
         yield Buttons({"send": "Send"})
+
+    @on(Rows.Selected)
+    def _go_to_next_field(self) -> None:
+        self.focus_next()
 
     @on(Button.Pressed)
     def action_submit(self) -> None:

@@ -1,4 +1,4 @@
-"""Changing a parked run's budget or model before it goes on."""
+"""Changing a parked run's budget, model or allowed commands before it goes on."""
 
 from typing import Any
 
@@ -15,7 +15,6 @@ from thales_tui.ui.widgets.model_fields import ModelFields
 
 
 class Limits(Dialog[dict[str, Any]]):
-    AUTO_FOCUS = "#budget, #token_cap"
     hint = "enter resume · esc close"
 
     def __init__(self, run: Run[Any]) -> None:
@@ -25,8 +24,12 @@ class Limits(Dialog[dict[str, Any]]):
     def compose_body(self) -> ComposeResult:
         spent = self._run.calls.spent
         yield Static(text(f"${spent.usd:.2f} is spent. The budget covers the whole run."), classes="about")
-        yield ModelFields(self._run.settings, token_cap=bool(spent.unpriced_tokens) and not spent.usd)
+        yield ModelFields(self._run.settings)
         yield Buttons({"resume": "Resume"})
+
+    def on_mount(self) -> None:
+        spent = self._run.calls.spent
+        self.query_one("#token_cap" if spent.unpriced_tokens and not spent.usd else "#budget").focus()
 
     @on(Button.Pressed)
     @on(Input.Submitted)

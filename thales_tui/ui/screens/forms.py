@@ -1,14 +1,18 @@
 """The fields that each protocol adds to the new-run form, and how they start a run."""
 
+import asyncio
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalGroup
-from textual.widgets import Input, Select, Static
+from textual.widgets import Button, Input, Select, Static
 
 from thales_tui.catalog import launch
+from thales_tui.catalog.dispatch import AT_ONCE, Dispatcher
 from thales_tui.catalog.threads import start_thread
 from thales_tui.debate import arguments
 from thales_tui.debate.setup import DOMAINS, JUDGE_COUNTS, Setup
@@ -17,17 +21,26 @@ from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line
 from thales_tui.threads.config.library import load
-from thales_tui.ui.content import line, text
+from thales_tui.threads.tasks.file import TaskFile, find
+from thales_tui.ui.content import MUTED, line, text
+from thales_tui.ui.modals.findings import ThreadCheck
 from thales_tui.ui.widgets.line_box import LineBox
+from thales_tui.ui.widgets.problem import Problem
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
-Starter = Callable[[launch.Options], RunFolder]
+Starter = Callable[[launch.Options], RunFolder | Dispatcher]
+
+
+def path_in(project: Path, typed: str) -> Path:
+    """A terminal quotes a path that is dropped on it."""
+    return project / os.path.expanduser(typed.strip("'\""))  # noqa: PTH111 - pathlib's raises for an unknown user
 
 
 class Fields(VerticalGroup):
     # A guess at a whole run, for the estimate: what it is, and its uncached input and output in tokens.
     typical: tuple[str, int, int]
+    title: str
 
     def __init__(self, project: Path, id: str) -> None:
         super().__init__(id=id)
@@ -51,6 +64,7 @@ class Fields(VerticalGroup):
 
 
 class InvestigationFields(Fields):
+    title = "New investigation"
     typical = ("6 cycles", 270_000, 84_000)
 
     def compose(self) -> ComposeResult:
@@ -73,6 +87,7 @@ class InvestigationFields(Fields):
 
 
 class DebateFields(Fields):
+    title = "New debate"
     typical = ("4 rounds of 3 judges", 100_000, 60_000)
 
     def __init__(self, project: Path, id: str, setup: Setup) -> None:
@@ -94,6 +109,7 @@ class DebateFields(Fields):
             yield self.field("personas", "Judge personas", ", ".join(setup.personas), "operator, auditor")
             yield self.field("temperature", "Temperature", setup.temperature, "low, high")
             yield self.field("chain", "Then chain to", ", ".join(setup.chain), "thales, plan")
+            yield self.field("evals_interval", "Evals every", setup.evals_interval or "", "N rounds")
         with HorizontalGroup():
             yield Tick("Synthesis", setup.synthesis, id="synthesis")
             yield Tick("Final check", setup.final_check, id="final_check")
@@ -105,33 +121,88 @@ class DebateFields(Fields):
         values |= {each.id or "": each.value for each in self.query(Tick)}
         values |= {each.id or "": each.value for each in self.query(Input)}
         values |= {name: arguments.listed(values[name]) for name in ("personas", "chain")}
+        values["evals_interval"] = values["evals_interval"].strip() or None
         return partial(launch.start_debate, self.project, setup=arguments.checked(values))
 
 
-class ThreadFields(Fields):
+class _Configured(Fields):
+    """What a thread and a task file share: a configuration, which can be checked."""
+
+    def configuration(self) -> ComposeResult:
+        yield self.field("config", "Configuration", "", "The usual one; or a file or folder")
+        yield Button("Check", id="check_config", compact=True, tooltip="Find mistakes, and run nothing")
+
+    def path(self, name: str) -> Path | None:
+        typed = next((field.value.strip() for field in self.query(f"#{name}").results(Input)), "")
+        return path_in(self.project, typed) if typed else None
+
+    @on(Button.Pressed)
+    def check(self) -> None:
+        self.app.push_screen(ThreadCheck(self.project, self.path("config"), self.path("tasks")))
+
+
+class ThreadFields(_Configured):
+    title = "New thread"
     typical = ("3 steps", 150_000, 40_000)
 
     def compose(self) -> ComposeResult:
-        try:
-            known = load(self.project)
-        except UserError as error:
-            yield Static(text(str(error), "$text-error"))
-            return
-        choices = {name: f"{name} (agent): {agent.description}" for name, agent in known.agents.items()}
-        choices = {name: f"{name}: {each.description}" for name, each in known.templates.items()} | {
-            name: label for name, label in choices.items() if name not in known.templates
-        }
-        yield self.choice(
-            "template",
-            "Template or agent",
-            {name: one_line(label, 70) for name, label in choices.items()},
-            next(iter(choices)),
-        )
+        yield self.choice("template", "Template or agent", {"": "…"}, "")
+        yield HorizontalGroup(*self.configuration())
         yield Tick("Change the project as the agents go", id="in_place")
-        if known.errors:
-            yield Static(text(one_line(next(iter(known.errors.values())), 300), "$text-warning"))
+        yield Problem()
+
+    @on(events.Show)
+    @on(Input.Changed)
+    @work(group="templates", exclusive=True)
+    async def list_templates(self) -> None:
+        select, problem = self.query_one(Select), self.query_one(Problem)
+        try:
+            known = await asyncio.to_thread(load, self.project, self.path("config"))
+        except (UserError, OSError) as error:
+            return problem.tell(error)
+        labels = {name: f"{name}: {each.description}" for name, each in known.templates.items()}
+        labels |= {name: f"{name} (agent): {a.description}" for name, a in known.agents.items() if name not in labels}
+        chosen = select.value
+        select.set_options((line(one_line(label, 120)), name) for name, label in labels.items())
+        if chosen in labels:
+            select.value = chosen
+        return problem.tell(one_line(next(iter(known.errors.values()), ""), 300))
 
     def starter(self, task: str) -> Starter:
-        name = next((str(select.value) for select in self.query(Select)), "")
-        in_place = any(tick.value for tick in self.query(Tick))
-        return partial(start_thread, self.project, name=name, message=task, in_place=in_place)
+        name, in_place = str(self.query_one(Select).value), self.query_one(Tick).value
+        return partial(
+            start_thread, self.project, name=name, message=task, config=self.path("config"), in_place=in_place
+        )
+
+
+class DispatchFields(_Configured):
+    title = "Dispatch tasks"
+    typical = ("each task's thread", *ThreadFields.typical[1:])
+
+    def compose(self) -> ComposeResult:
+        about = (
+            "Each task that is ready gets a thread, with the budget below. They appear in the library, where you "
+            "answer their questions."
+        )
+        yield Static(text(about, MUTED), classes="about")
+        with HorizontalGroup():
+            yield self.field("tasks", "Task file", "", "TASKS.md or TASKS.yaml")
+            yield self.field("at_once", "At once", AT_ONCE)
+        yield HorizontalGroup(*self.configuration())
+
+    def starter(self, task: str) -> Starter:
+        tasks, config, at_once = (
+            self.path("tasks"),
+            self.path("config"),
+            self.query_one("#at_once", Input).value.strip(),
+        )
+        if not (at_once.isdecimal() and len(at_once) < 5 and int(at_once)):
+            raise UserError("At once: give how many tasks may run at a time, 1 or more.")
+
+        def dispatcher(options: launch.Options) -> Dispatcher:
+            path = tasks or find(self.project)
+            # A mistake in any of these belongs in the form.
+            _ = options.settings(self.project), load(self.project, config), TaskFile(path).read()
+            return Dispatcher(self.project, path, options, lambda line: None, config, int(at_once), wait=True)
+
+        return dispatcher

@@ -1,6 +1,7 @@
 """The start screen: every run of the project, and the samples."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from thales_tui.catalog import library
 from thales_tui.catalog.library import Summary
 from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line, plural
-from thales_tui.ui.content import MUTED, dotted, line, spread, text
+from thales_tui.ui.content import GAP, MUTED, UNITS, dotted, line, spread, text
 from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.widgets.bar import Bar
 from thales_tui.ui.widgets.document import Markdown, Part, Plain
@@ -29,8 +30,6 @@ REFRESH_SECONDS = 3
 PREVIEW_CHARACTERS = 60_000
 _PREVIEWED = ("delivery.md", "summary.md", "artifact.md", "task.md", "overview.md")  # the first that a run has
 _MARKS = {"running": "◐", "parked": "‖", "completed": "✓", "aborted": "■", "failed": "✗", "cancelled": "■"}
-_LEVELS = {"ok": "$text-success", "note": "$text-warning", "problem": "bold $text-error"}
-_UNITS = {"debate": "round", "thread": "step"}
 
 
 class Library(ThalesScreen):
@@ -76,7 +75,12 @@ class Library(ThalesScreen):
     def _draw_headline(self, width: int) -> Content:
         own = [told for told in self._runs or () if not told["sample"]]
         waiting = sum(bool(told["question"]) for told in own)
-        facts = dotted(text(f"⚑ {waiting} waiting", "bold $text-accent") if waiting else None, plural(len(own), "run"))
+        busy = [job.dispatcher.path.name for job in self.thales.dispatches if not job.done.is_set()]
+        facts = dotted(
+            line(f"◐ dispatching {', '.join(busy)}", "$state-running") if busy else None,
+            text(f"⚑ {waiting} waiting", "bold $text-accent") if waiting else None,
+            plural(len(own), "run"),
+        )
         return spread(
             text("Library", "bold $text-primary") + line(self.thales.project.name, MUTED).pad_left(2), facts, width
         )
@@ -90,14 +94,15 @@ class Library(ThalesScreen):
     @work(group="reload", exclusive=True)
     async def reload(self) -> None:
         runs = await asyncio.to_thread(library.summaries, self.thales.project)
+        self.call_later(self._headline.redraw)
         if runs != self._runs:
             self._runs = runs
-            self._headline.redraw()
             self.query_one("#hint").display = all(told["sample"] for told in runs)
             self._list()
 
     def _list(self) -> None:
-        chosen = self._rows.current and self._rows.current["path"]
+        current = self._rows.current  # the first run of the user's own takes the cursor from the samples
+        chosen = current and (self._rows.cursor or not current["sample"]) and current["path"]
         shown = [told for told in self._runs or () if self._hits is None or told["path"] in self._hits]
         self._rows.empty = "Nothing here yet" if self._hits is None else "No run has all those words"
         self._rows.show(shown)
@@ -125,15 +130,12 @@ class Library(ThalesScreen):
         self.refresh_bindings()
         if not (told := self._rows.current):
             return self._preview.sync(None, [])
-        parts: list[Part] = [Plain(one_line(told["title"]), "bold"), Content("")]
-        if note := told["question"] or told["reason"]:
-            parts += [Plain(note, "$text-error" if told["state"] == "damaged" else "$text-warning"), Content("")]
-        if hits := (self._hits or {}).get(told["path"]):
-            parts += [Plain(f"… {one_line(hit, 400)}") for hit in hits]
-        elif path := next(filter(library.is_readable, (Path(told["path"], name) for name in _PREVIEWED)), None):
+        hits, body = (self._hits or {}).get(told["path"]), ""
+        if not hits and (path := next(filter(library.is_readable, (Path(told["path"], n) for n in _PREVIEWED)), None)):
             with suppress(OSError):
                 async with aiofiles.open(path, encoding="utf-8-sig", errors="replace") as file:
-                    parts.append(Markdown(await file.read(PREVIEW_CHARACTERS)))
+                    body = await file.read(PREVIEW_CHARACTERS)
+        parts = [*_standing(told, body), *(Plain(f"… {one_line(hit, 400)}") for hit in hits or ()), Markdown(body)]
         self._preview.border_title = line(told["id"])
         self._preview.sync((told["path"], bool(hits)), parts)
         self._preview.find(next(iter(self._search.value.split()), "") if hits else "")
@@ -165,11 +167,12 @@ class Library(ThalesScreen):
         self.thales.open_run(self._folder, replay=True)
 
     def action_fork(self) -> None:
+        from thales_tui.catalog.launch import Options
         from thales_tui.ui.modals.copies import Fork
 
-        def fork(cycle: int | None) -> None:
-            if cycle is not None:
-                self.thales.fork(folder, cycle=cycle)
+        def fork(chosen: tuple[int, Options] | None) -> None:
+            if chosen:
+                self.thales.fork(folder, *chosen)
 
         folder = self._folder
         self.app.push_screen(Fork(folder, self._rows.current), fork)
@@ -177,18 +180,10 @@ class Library(ThalesScreen):
     def action_export(self) -> None:
         self.thales.export(self._folder)
 
-    @work(group="doctor", exclusive=True)
-    async def action_doctor(self) -> None:
-        from thales_tui.catalog.doctor import examine
-        from thales_tui.catalog.launch import Options
-        from thales_tui.ui.modals.reader import Reader
+    def action_doctor(self) -> None:
+        from thales_tui.ui.modals.findings import Doctor
 
-        findings = await asyncio.to_thread(list, examine(self.thales.project, Options()))
-        parts: list[Part] = []
-        for finding in findings:
-            heading = text(finding.topic, "bold") + text(f"  {finding.level}", _LEVELS[finding.level])
-            parts += [heading, Plain(finding.text), Content("")]
-        self.app.push_screen(Reader("The set-up", parts))
+        self.app.push_screen(Doctor(self.thales.project))
 
     def action_search(self) -> None:
         self._search.display = True
@@ -203,6 +198,17 @@ class Library(ThalesScreen):
         self._rows.focus()
 
 
+def _standing(told: Summary, body: str) -> Iterator[Part]:
+    """What a preview says above the run's own text."""
+    if one_line(told["title"])[:60] not in one_line(body, 100):
+        yield from (Plain(one_line(told["title"]), "bold"), GAP)
+    if note := told["question"] or told["reason"]:
+        yield from (Plain(note, "$text-error" if told["state"] == "damaged" else "$text-warning"), GAP)
+    if told["state"] in ("running", "parked") and (branches := told.get("branches")):
+        yield from (dotted(line(each["name"]), each["status"], each["confidence"]) for each in branches[-10:])
+        yield GAP
+
+
 def _row(told: Summary, width: int) -> list[Content]:
     state = told["state"]
     if told["question"]:
@@ -213,7 +219,7 @@ def _row(told: Summary, width: int) -> list[Content]:
         mark, words, style = _MARKS.get(state, "!"), state, f"$state-{state}" if state in _MARKS else "$text-error"
     indent = "  " * max(0, min(told["depth"], 4) - 1) + "└ " * bool(told["depth"])
     cycles = (
-        plural(count, _UNITS.get(told["protocol"], "cycle")) if isinstance(count := told.get("cycle"), int) else None
+        plural(count, UNITS.get(told["protocol"], "cycle")) if isinstance(count := told.get("cycle"), int) else None
     )
     cost = "scripted" if told.get("scripted") else f"${told['cost_usd']:.2f}" if told["cost_usd"] else None
     facts = dotted(line(words, style), one_line(told["protocol"], 20), cycles, cost)

@@ -1,7 +1,6 @@
 """The form that starts a run."""
 
 import asyncio
-import os
 from dataclasses import replace
 
 from textual import on, work
@@ -16,12 +15,14 @@ from thales_tui.config import Settings
 from thales_tui.debate.setup import Setup
 from thales_tui.drafts import Draft
 from thales_tui.errors import UserError
+from thales_tui.runs.folder import RunFolder
 from thales_tui.trust import Untrusted
-from thales_tui.ui.content import MUTED, message, text
+from thales_tui.ui.content import MUTED, text
 from thales_tui.ui.screens.base import ThalesScreen
-from thales_tui.ui.screens.forms import DebateFields, Fields, InvestigationFields, ThreadFields
+from thales_tui.ui.screens.forms import DebateFields, DispatchFields, Fields, InvestigationFields, ThreadFields, path_in
 from thales_tui.ui.widgets.keys import Keys
 from thales_tui.ui.widgets.model_fields import ModelFields
+from thales_tui.ui.widgets.problem import Problem
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
@@ -37,7 +38,13 @@ class NewRun(ThalesScreen):
     HELP = "Say what you have tried and what you suspect. What you type is kept until the run starts."
     BINDINGS = [
         Binding("ctrl+s", "start", "Start", tooltip="Start the run", id="new.start"),
-        Binding("ctrl+t", "next_protocol", "Kind of run", tooltip="Investigation, debate or thread", id="new.protocol"),
+        Binding(
+            "ctrl+t",
+            "next_protocol",
+            "Kind of run",
+            tooltip="Go to the next form",
+            id="new.protocol",
+        ),
         Binding("f2", "app.demo", "Demo", tooltip="Watch a scripted run; no key needed", id="new.demo"),
         Binding("escape", "dismiss", "Back", tooltip="Leave the form; your text is kept", id="new.back"),
     ]
@@ -55,23 +62,19 @@ class NewRun(ThalesScreen):
             InvestigationFields(project, "investigation"),
             DebateFields(project, "debate", setup),
             ThreadFields(project, "thread"),
+            DispatchFields(project, "dispatch"),
         ]
-        yield Tabs(*(Tab(f"New {each.id}", id=each.id) for each in fields), active=first)
+        yield Tabs(*(Tab(each.title, id=each.id) for each in fields), active=first)
         with VerticalScroll(id="form", can_focus=False):
             hint = "The hard question, in your words: what you see, and what you have tried."
             draft = None if setup.task else Draft(project, "task")  # a given task must not overwrite a typed one
             yield TextBox("Task", draft=draft, text=setup.task, placeholder=hint, id="task")
             yield ContentSwitcher(*fields, initial=first)
             attached = "\n".join(map(str, self._options.attach))
-            yield TextBox(
-                "Attachments, one a line",
-                draft=Draft(project, "attach"),
-                text=attached,
-                placeholder="Paths of text files or PDFs.",
-                id="attach",
-            )
-            yield ModelFields(self._settings)
-        yield Static(id="error")
+            hint, draft = "Paths of text files or PDFs.", Draft(project, "attach")
+            attach = TextBox("Attachments, one a line", draft=draft, text=attached, placeholder=hint, id="attach")
+            yield ModelFields(self._settings, attach)
+        yield Problem(id="problem")
         with HorizontalGroup(id="last"):
             yield Tick("Web", self._settings.web, id="web", tooltip="Let agents search the web")
             yield Static(id="estimate")
@@ -90,10 +93,13 @@ class NewRun(ThalesScreen):
     @on(Tabs.TabActivated)
     def _switch(self, activated: Tabs.TabActivated) -> None:
         self.query_one(ContentSwitcher).current = activated.tab.id
+        self.set_class(activated.tab.id == "dispatch", "dispatching")
+        if not (self.focused in self.focus_chain and self.focused):
+            self.focus_next("TextBox, Input")
         self.estimate()
 
     def _has_model(self) -> bool:
-        address = self.query_one(ModelFields).flags["base_url"]
+        address = self.query_one(ModelFields).flags.get("base_url", self._settings.base_url)
         has_own = address in self._settings.api_keys or not credentials.is_default_server(address)
         return has_own or credentials.credential_source() is not None
 
@@ -101,7 +107,7 @@ class NewRun(ThalesScreen):
     @work(group="estimate", exclusive=True)
     async def estimate(self) -> None:
         self._complain("" if self._has_model() else NO_MODEL)
-        name = self.query_one(ModelFields).flags["model"] or self._settings.model
+        name = self.query_one(ModelFields).flags.get("model", self._settings.model)
         rates = (await asyncio.to_thread(models.describe, name, None, self._settings.prices.get(name))).rates
         words = f"price unknown: capped at {self._settings.token_cap:,} tokens"
         if rates:
@@ -110,9 +116,7 @@ class NewRun(ThalesScreen):
         self.query_one("#estimate", Static).update(text(words, MUTED))
 
     def _complain(self, error: object) -> None:
-        shown = self.query_one("#error", Static)
-        shown.update(message(error))
-        shown.display = bool(str(error))
+        self.query_one("#problem", Problem).tell(error)
 
     @on(Button.Pressed, "#start")
     @work(group="start")
@@ -127,20 +131,26 @@ class NewRun(ThalesScreen):
                 self.call_later(self.action_start)
         except (UserError, OSError) as error:
             self._complain(error)
+            self.query_one("#estimate", Static).update("")
         finally:
             self._starting = False
 
     async def _start(self) -> None:
         task, attach = self.query_one("#task", TextBox), self.query_one("#attach", TextBox)
-        if task.text.strip() and not self._has_model():
+        dispatching = isinstance(self._fields, DispatchFields)
+        if (dispatching or task.text.strip()) and not self._has_model():
             raise UserError(NO_MODEL)
         flags = {**self._options.flags, **self.query_one(ModelFields).flags, "web": self.query_one("#web", Tick).value}
-        paths = [self.thales.project / os.path.expanduser(name.strip("'\"")) for name in attach.items]  # noqa: PTH111
-        folder = await asyncio.to_thread(
+        paths = [] if dispatching else [path_in(self.thales.project, name) for name in attach.items]
+        self.query_one("#estimate", Static).update(text("◐ starting…", "$state-running"))
+        started = await asyncio.to_thread(
             self._fields.starter(task.text), replace(self._options, flags=flags, attach=paths)
         )
-        for box in (task, attach, *self._fields.query(TextBox)):
-            box.sent()
-        self.thales.drive(folder)
-        self.thales.open_run(folder)
+        if isinstance(started, RunFolder):
+            for box in (task, attach, *self._fields.query(TextBox)):
+                box.sent()
+            self.thales.drive(started)
+            self.thales.open_run(started)
+        else:
+            self.thales.dispatch_tasks(started)
         self.dismiss()

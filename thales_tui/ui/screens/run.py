@@ -84,11 +84,17 @@ class RunScreen(SteeringScreen[S]):
         *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False, id=f"run.tab{n}") for n in range(1, 9)),
     ]
     steering = STEERING
+    result_tab: str
 
     def __init__(self, feed: Feed[S]) -> None:
         super().__init__(feed)
         self._notices = len(feed.run.notices) if feed.run.marks and not feed.folder.foreign_protocol else 0
         self._bindings_state: object = None
+        self._results = self.results()
+
+    @property
+    def state(self) -> S:
+        return self.feed.run.state
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -102,6 +108,14 @@ class RunScreen(SteeringScreen[S]):
 
     def update_panes(self) -> None:
         """Bring up to date whatever is not on a shelf."""
+
+    def results(self) -> int:
+        """How many the run has. Each new one brings up `result_tab`."""
+        raise NotImplementedError
+
+    def possible(self) -> dict[str, bool]:
+        """Which of the subclass's own actions make sense now."""
+        raise NotImplementedError
 
     def compose(self) -> ComposeResult:
         yield Bar(lambda width: headline(self.feed, self.stage(), width), id="headline")
@@ -144,7 +158,11 @@ class RunScreen(SteeringScreen[S]):
         self.query_one(Banner).redraw()
         self.update_panes()
         self.update_tab()
-        if (state := (feed.status, bool(run.questions), run.pause, run.result)) != self._bindings_state:
+        before, self._results = self._results, self.results()
+        if self._results > before:
+            self.bring_up(self.result_tab)
+        state = feed.status, bool(run.questions), run.pause, run.result, self.possible()
+        if state != self._bindings_state:
             self._bindings_state = state
             self.refresh_bindings()
             self.thales.retitle(run.title, waiting=bool(run.questions) and feed.can_steer)
@@ -167,6 +185,7 @@ class RunScreen(SteeringScreen[S]):
             "cancel": not feed.run.ended,
             "replay": not replaying,
             "build_on": bool(feed.run.result),
+            **self.possible(),
         }.get(action, True)
 
     def action_replay(self) -> None:

@@ -4,20 +4,23 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, Generic
 
-from textual import on, work
+from textual import work
 
 from thales_tui.catalog import launch
 from thales_tui.engine import events
 from thales_tui.engine.run import S
 from thales_tui.errors import UserError
 from thales_tui.tools.patches import apply_patch
+from thales_tui.ui.changes import patch_parts
 from thales_tui.ui.feed import Feed
-from thales_tui.ui.modals.dialog import Choice
 from thales_tui.ui.modals.forms import Question, Sender, text_form
 from thales_tui.ui.modals.limits import Limits
 from thales_tui.ui.screens.tabbed import TabbedScreen
-from thales_tui.ui.widgets.document import Code, Plain
-from thales_tui.ui.widgets.run_status import Banner
+
+SCRIPTED_PATCH = (
+    "Nothing was changed: this patch is for the script's own project, and does not fit yours. To see one applied, "
+    "run the demo (D in the library)."
+)
 
 
 class SteeringScreen(TabbedScreen, Generic[S]):
@@ -57,10 +60,6 @@ class SteeringScreen(TabbedScreen, Generic[S]):
         if command:
             self.thales.drive(self.feed.folder)
 
-    @on(Banner.Pressed)
-    async def _act_on_banner(self) -> None:
-        await self.run_action("answer" if self.feed.run.questions else "resume")
-
     def action_note(self) -> None:
         edits = self.feed.run.edits
         offered = edits[-1].added if edits and edits[-1].kept_as not in self._put else ""
@@ -88,11 +87,8 @@ class SteeringScreen(TabbedScreen, Generic[S]):
 
     @work(group="command")
     async def action_cancel(self) -> None:
-        about = Plain("It ends with no further call, and no delivery. Its ledger is kept.")
-        if (
-            await self.app.push_screen_wait(Choice("Cancel the run?", [about], {"no": "Go back", "yes": "Cancel it"}))
-            == "yes"
-        ):
+        about = "It ends with no further call, and no delivery. Its ledger is kept."
+        if await self.thales.confirm("Cancel the run?", "Cancel it", about):
             self.send(events.Cancel())
 
     @work(group="command")
@@ -105,15 +101,16 @@ class SteeringScreen(TabbedScreen, Generic[S]):
             if then:
                 then()
 
-    async def offer_patch(self, owner: str, patch: str) -> bool:
+    @work(group="command", description="offer a patch")
+    async def offer_patch(self, owner: str, patch: str, then: events.Command | None = None) -> None:
         project = self.feed.folder.project
-        asking = Choice(
-            f"Apply the patch of {owner}?",
-            [Plain(f"To {project}"), Code(patch.rstrip("\n"), "diff")],
-            {"no": "No", "yes": "Apply"},
-        )
-        if await self.app.push_screen_wait(asking) != "yes":
-            return False
-        changed = await asyncio.to_thread(apply_patch, project, patch)
-        self.thales.tell("The patch is applied." if changed else "The project already has this patch.")
-        return True
+        if not await self.thales.confirm(f"Apply the patch of {owner}?", "Apply", *patch_parts(f"To {project}", patch)):
+            return
+        try:
+            changed = await asyncio.to_thread(apply_patch, project, patch)
+        except UserError as error:
+            self.thales.complain(SCRIPTED_PATCH if self.feed.run.script and self.feed.run.forked else error)
+        else:
+            self.thales.tell("The patch is applied." if changed else "The project already has this patch.")
+            if then:
+                self.send(then)

@@ -85,8 +85,13 @@ class TabbedScreen(ThalesScreen):
 
     @on(Input.Changed, "#search")
     def _find(self, changed: Input.Changed) -> None:
-        found = self._searched is not None and self._searched.find(changed.value)
-        changed.input.set_class(bool(changed.value) and not found, "missing")
+        if self._searched:
+            self._searched.find(changed.value)
+
+    @on(Document.Searched)
+    def _show_outcome(self, searched: Document.Searched) -> None:
+        for outcome in ("searching", "missing"):
+            self.query_one("#search").set_class(searched.outcome == outcome, outcome)
 
     @on(Input.Submitted, "#search")
     def _find_next(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from textual import events, on, work
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -17,10 +17,10 @@ from thales_tui.threads.events import AgentAdded, PatchTaken
 from thales_tui.threads.pipeline import Agent
 from thales_tui.threads.report import lifecycle
 from thales_tui.threads.state import WORKSPACE, Step, Thread
+from thales_tui.ui.changes import patch_parts
 from thales_tui.ui.content import MUTED, clock, dotted, line, role_style, spread, text
 from thales_tui.ui.modals.forms import Form
 from thales_tui.ui.screens.run import STEERING, RunScreen
-from thales_tui.ui.thread.changes import patch_parts
 from thales_tui.ui.thread.graph import Graph, mark_of
 from thales_tui.ui.widgets.agents import Agents
 from thales_tui.ui.widgets.document import Markdown, Plain
@@ -46,19 +46,15 @@ class ThreadScreen(RunScreen[Thread]):
     ThreadScreen #agents { layout: horizontal; }
     ThreadScreen #beside { width: 45%; height: 1fr; }
     """
+    result_tab = "artifact"
     steering = STEERING | {"add", "apply"}
 
-    @property
-    def state(self) -> Thread:
-        return self.feed.run.state
-
     def compose_body(self) -> ComposeResult:
-        self._had_ended, self._held_back = self.feed.run.ended, self._holds_changes_back
         self._beside = Page(empty="Empty so far.", follow=True, id="beside", classes="pane")
         self._beside.border_title = "Artifact"
         with Horizontal(id="body"):
             yield Vertical(*self._lists(), id="side")
-            with TabbedContent(initial="artifact" if self._had_ended else "agents"):
+            with TabbedContent(initial="artifact" if self.results() else "agents"):
                 yield TabPane("Overview", Horizontal(*self._lists()), id="overview")
                 with TabPane("Agents", id="agents"):
                     yield Shelf(Agents(self.feed), self._step_names, self._fill_agents)
@@ -124,18 +120,15 @@ class ThreadScreen(RunScreen[Thread]):
         return spread(name, dotted(queued, kept), width)
 
     def update_panes(self) -> None:
-        state, ended = self.state, self.feed.run.ended
+        state = self.state
         self._beside.sync("artifact", [Markdown(state.artifact)] if state.artifact else [])
         for graph in self.query(Graph):
             graph.redraw()
         for steps in self.query(".steps").results(Rows):
             steps.show(state.steps)
-        if ended and not self._had_ended:
-            self.bring_up("artifact")
-        self._had_ended = ended
-        if self._held_back != self._holds_changes_back:
-            self._held_back = self._holds_changes_back
-            self.refresh_bindings()
+
+    def results(self) -> int:
+        return self.feed.run.ended
 
     @on(Rows.Selected)
     def open_step(self, selected: Rows.Selected) -> None:
@@ -146,17 +139,11 @@ class ThreadScreen(RunScreen[Thread]):
         run, setup = self.feed.run, self.state.setup
         return run.ended and bool(run.lab.patch_of(WORKSPACE)) and not (setup and setup.in_place)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        allowed = {"add": self.feed.run.ended or bool(self.state.awaiting), "apply": self._holds_changes_back}
-        return allowed.get(action, True) and super().check_action(action, parameters)
+    def possible(self) -> dict[str, bool]:
+        return {"add": self.feed.run.ended or bool(self.state.awaiting), "apply": self._holds_changes_back}
 
-    @work(group="command")
-    async def action_apply(self) -> None:
-        try:
-            if await self.offer_patch("this thread", self.feed.run.lab.patch_of(WORKSPACE)):
-                self.send(PatchTaken())
-        except UserError as error:
-            self.thales.complain(error)
+    def action_apply(self) -> None:
+        self.offer_patch("this thread", self.feed.run.lab.patch_of(WORKSPACE), then=PatchTaken())
 
     def action_add(self) -> None:
         def draw(agent: Agent, width: int) -> list[Content]:

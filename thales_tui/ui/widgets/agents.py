@@ -12,7 +12,7 @@ from thales_tui.engine.briefs import read_opening
 from thales_tui.engine.calls import Call
 from thales_tui.text import plural
 from thales_tui.ui import transcript
-from thales_tui.ui.content import MUTED, clock, dotted, line, role_style, text
+from thales_tui.ui.content import GAP, MUTED, clock, dotted, line, role_style, text
 from thales_tui.ui.feed import AnyFeed
 from thales_tui.ui.modals.reader import Reader
 from thales_tui.ui.widgets.document import Part, Plain
@@ -51,7 +51,7 @@ class AgentPane(Page):
         for (_, kind, tool), pieces in groupby(fragments[: self._streamed], lambda f: (f.block, f.kind, f.tool)):
             so_far = "".join(piece.text for piece in pieces)
             parts += transcript.block_parts(transcript.streamed_block(kind, tool, so_far))
-        self.sync(call.offsets[0], parts[:-1] if parts and parts[-1] is transcript.GAP else parts)
+        self.sync(call.offsets[0], parts[:-1] if parts and parts[-1] is GAP else parts)
 
     def _label(self, call: Call, name: str) -> None:
         start, now = call.start, self._feed.now()
@@ -79,7 +79,7 @@ class AgentPane(Page):
         for heading, blocks in sections.items():
             parts.append(text(heading, "bold $text-primary"))
             for block in blocks:
-                parts += [Plain(block, MUTED if heading == "Tools" else ""), transcript.GAP]
+                parts += [Plain(block, MUTED if heading == "Tools" else ""), GAP]
         self.app.push_screen(Reader(f"The brief of the {self._feed.run.calls.by_key[self.key].start.role}", parts))
 
 

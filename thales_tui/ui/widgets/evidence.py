@@ -7,9 +7,8 @@ from textual.content import Content
 
 from thales_tui.tools.events import MEASURED, Evidence
 from thales_tui.tools.evidence import as_shown
-from thales_tui.ui.content import MUTED, line, spread, text
+from thales_tui.ui.content import GAP, MUTED, line, spread, text
 from thales_tui.ui.feed import AnyFeed
-from thales_tui.ui.transcript import GAP
 from thales_tui.ui.widgets.document import Part, Plain
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.rows import Rows

@@ -125,7 +125,8 @@ class Rows(ScrollView, can_focus=True):
                 style = self.get_visual_style("rows--cursor")
         else:
             content = text(self.empty if y == 0 else "", f"italic {MUTED}")
-        marker = text("▌" if index == self.cursor and self.has_focus and self.items else " ", "$primary")
+        is_marked = self.has_focus or self.screen.is_modal  # in a form, the cursor is the answer
+        marker = text("▌" if index == self.cursor and is_marked and self.items else " ", "$primary")
         content = (marker + content).truncate(max(1, width), ellipsis=True, pad=True)
         pieces = content.render(style, end="", parse_style=self._get_style)
         return Strip([Segment(words, look.rich_style) for words, look in pieces]).adjust_cell_length(width)

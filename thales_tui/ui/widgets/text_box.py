@@ -29,13 +29,17 @@ class TextBox(TextArea):
         """One item a line, without the bullets that people type."""
         return [each.strip().removeprefix("- ") for each in self.text.splitlines() if each.strip()]
 
+    @property
+    def is_edited(self) -> bool:
+        return self.text != self._original
+
     def edit(self, edit: Edit) -> EditResult:
         edit.text = printable(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
         return super().edit(edit)
 
     def on_text_area_changed(self) -> None:
         if self._draft:
-            self._draft.write(self.text if self.text != self._original else "")
+            self._draft.write(self.text if self.is_edited else "")
 
     def sent(self) -> None:
         """The text is safe elsewhere now."""

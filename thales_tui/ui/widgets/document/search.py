@@ -1,6 +1,7 @@
 """Finding text as it is shown, without rendering the blocks that cannot hold it."""
 
 import re
+from collections.abc import Iterator
 
 from thales_tui.text import printable
 from thales_tui.ui.widgets.document.sheet import Place, Sheet
@@ -24,12 +25,15 @@ class Search:
             return []
         return [found.span() for found in self._pattern.finditer(sheet.render(index).text)]
 
-    def after(self, sheet: Sheet, place: Place, step: int) -> Place | None:
-        """The nearest match beyond `place`, downwards for a step of 1 and upwards for -1. Wraps round."""
+    def after(self, sheet: Sheet, place: Place, step: int) -> Iterator[Place | None]:
+        """The nearest match beyond `place`, downwards for a step of 1 and upwards for -1. Wraps round.
+
+        Each block that has none gives None, so that the caller can stop for breath.
+        """
         count = len(sheet.blocks)
         for distance in range(count + 1 if count else 0):
             index = (min(place.block, count - 1) + distance * step) % count
-            for start, _ in self.matches(sheet, index)[::step]:
+            for start, _ in self.matches(sheet, index)[::step] if index < len(sheet.blocks) else ():
                 if distance or (start - place.offset) * step > 0:
-                    return Place(index, start)
-        return None
+                    yield Place(index, start)
+            yield None

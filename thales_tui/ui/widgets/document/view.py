@@ -1,8 +1,10 @@
 """The document widget: content, links, search and selection."""
 
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from textual import events
 from textual.binding import Binding
@@ -21,6 +23,7 @@ from thales_tui.ui.widgets.document.search import Search
 from thales_tui.ui.widgets.document.sheet import Place
 from thales_tui.ui.widgets.document.viewport import Viewport
 
+SEARCH_SLICE_SECONDS = 0.03
 _MATCH = "underline $foreground on $warning 25%"
 _CURRENT_MATCH = "bold reverse $text-warning"
 _CHOSEN_LINK = "bold reverse not underline"
@@ -50,6 +53,10 @@ class Document(Viewport):
         def control(self) -> "Document":
             return self.document
 
+    @dataclass
+    class Searched(Message):
+        outcome: Literal["searching", "found", "missing"]
+
     def __init__(
         self,
         parts: Iterable[Part] = (),
@@ -64,6 +71,7 @@ class Document(Viewport):
         super().__init__(links, follow, id, classes)
         self._search: Search | None = None
         self._match: Place | None = None
+        self._hunt: Iterator[Place | None] = iter(())
         self._link: Link | None = None
         self.set_reactive(Document.empty, empty)
         # Textual would repaint each time the pointer reaches another word.
@@ -84,6 +92,7 @@ class Document(Viewport):
         if not keep_position:
             self._top, self._at_end = Place(0, 0), self.follow
             self._match = self._link = None
+            self._hunt = iter(())
             if self.is_attached and self.text_selection:
                 self.screen.clear_selection()
 
@@ -107,7 +116,10 @@ class Document(Viewport):
         self._go_to(self._sheet.start_of(index))
 
     def find(self, text: str) -> bool:
-        """Highlight `text` and go to its first match from the top of the view. "" ends the search."""
+        """Highlight `text` and go to its first match from the top of the view. "" ends the search.
+
+        True if it is found at once. A long search goes on between frames, and `Searched` tells how it ends.
+        """
         self._search = Search(text) if text else None
         self._match = None
         return self.find_next()
@@ -168,14 +180,26 @@ class Document(Viewport):
         return strip
 
     def _step_match(self, step: int) -> bool:
-        sheet = self._sheet
-        start = self._match or Place(self._top.block, self._top.offset - 1)
-        self._match = match = self._search.after(sheet, start, step) if self._search else None
-        if match:
-            in_view = self._top <= match < sheet.moved(self._top, self._area.height)
-            self._go_to(self._top if in_view else sheet.moved(match, -(self._area.height // 3)))
+        start, self._match = self._match or Place(self._top.block, self._top.offset - 1), None
+        self._hunt = self._search.after(self._sheet, start, step) if self._search else iter(())
+        self._go_on_hunting(self._hunt)
+        return self._match is not None
+
+    def _go_on_hunting(self, hunt: Iterator[Place | None]) -> None:
+        if hunt is not self._hunt:
+            return
+        sheet, deadline = self._sheet, time.thread_time() + SEARCH_SLICE_SECONDS
+        for match in hunt:
+            if match:
+                self._match, in_view = match, self._top <= match < sheet.moved(self._top, self._area.height)
+                self._go_to(self._top if in_view else sheet.moved(match, -(self._area.height // 3)))
+                break
+            if time.thread_time() > deadline:
+                self.post_message(self.Searched("searching"))
+                self.set_timer(0.005, lambda: self._go_on_hunting(hunt))
+                return
+        self.post_message(self.Searched("missing" if self._search and not self._match else "found"))
         self.refresh()
-        return match is not None
 
     def _ends(self, selection: Selection) -> tuple[Place, Place]:
         start, end = selection

@@ -111,6 +111,8 @@ class Viewport(ScrollView, can_focus=True):
             self._top = sheet.moved(Place(len(sheet.blocks), 0), -area.height)
             self._at_end = True
             visible = list(islice(sheet.rows_from(self._top), area.height))
+        # Measured a screen ahead, or the scrollbar of a short text would depend on what had been in view before.
+        sheet.moved(self._top, 2 * area.height)
         changed = [y for y, (old, new) in enumerate(zip_longest(self._visible, visible)) if old != new]
         if area != self._area or bool(visible) != bool(self._visible):
             self.refresh()

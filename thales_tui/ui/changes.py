@@ -3,8 +3,7 @@
 import re
 
 from thales_tui.text import plural
-from thales_tui.ui.content import dotted, line, text
-from thales_tui.ui.transcript import GAP
+from thales_tui.ui.content import GAP, dotted, line, text
 from thales_tui.ui.widgets.document import Code, Part
 
 
