@@ -102,6 +102,7 @@ def test_the_end_of_one_link_leads_to_the_next(harness):
     assert next_in_chain(harness.folder, harness.options()) is None
     harness.drive()
     assert next_in_chain(harness.folder, harness.options()).protocol() == "thread"
+    assert next_in_chain(harness.folder, harness.options()) is None
 
 
 def test_a_chain_to_reason_debates_the_winner_once_and_passes_evals_on(cli, harness):

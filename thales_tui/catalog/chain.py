@@ -58,10 +58,10 @@ def next_in_chain(folder: RunFolder, options: launch.Options) -> RunFolder | Non
     if run.status not in ("completed", "aborted"):
         return None
     if isinstance(run.state, Debate) and run.state.setup.chain:
-        return _next_link(folder, options)
+        return _next_link(folder, options, resuming=True)
     for other in library.folders(folder.project) if run.notices and not run.forked else ():
         if not other.is_read_only and _origin(other) in (notice.partition(", as link")[0] for notice in run.notices):
-            return _next_link(other, options)
+            return _next_link(other, options, resuming=False)
     return None
 
 
@@ -69,13 +69,14 @@ def _origin(debate: RunFolder) -> str:
     return f"It goes on from the debate {debate.id}"
 
 
-def _next_link(debate: RunFolder, options: launch.Options) -> RunFolder | None:
+def _next_link(debate: RunFolder, options: launch.Options, resuming: bool) -> RunFolder | None:
+    """Only `resuming` the debate itself takes up a link that the user has left parked."""
     run, known = catalog.load(debate)[0], {each.id: each for each in library.folders(debate.project)}
     if not isinstance(run.state, Debate) or run.status != "completed":
         return None
     for link in run.state.chained:
         if link.run in known and not catalog.load(known[link.run])[0].ended:
-            return known[link.run]
+            return known[link.run] if resuming else None
     if (place := len(run.state.chained)) >= len(run.state.setup.chain):
         return None
     with launch.ready(debate, options) as (recorder, _):

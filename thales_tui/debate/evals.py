@@ -2,8 +2,10 @@
 
 from thales_tui.debate.reports import TABLE_ROUNDS
 from thales_tui.debate.state import NAMES, Debate
+from thales_tui.text import one_line
 
 OSCILLATING_CHECKPOINTS = 3
+LISTED_CHECKPOINTS = 20
 
 
 def _recommendation(state: Debate) -> str:
@@ -13,6 +15,8 @@ def _recommendation(state: Debate) -> str:
         return f"Stop early: it was oscillating at {state.oscillating_checkpoints} checkpoints."
     if (last := state.last_decided) and last.decided and last.decided.oscillating:
         return "Change strategy: the incumbent keeps changing, so narrow the task or add judges."
+    if len(state.decided) < 2:
+        return "Continue: it is too early to tell."
     return "Continue: the incumbent is holding." if state.streak > 1 else "Continue: new candidates are still winning."
 
 
@@ -42,6 +46,7 @@ def summary(state: Debate) -> str:
             f"Convergence count: {' → '.join(str(each.streak) for each in outcomes[-TABLE_ROUNDS:])}",
             f"Critic's rating of A: {' → '.join(str(each.critique.rating) for each in recent if each.critique)}",
             f"Winner's length in words: {' → '.join(str(each.winner.words) for each in recent)}",
+            *(one_line(each.replace("---", "")) for each in state.checkpoints[-LISTED_CHECKPOINTS:]),
         ],
         "Patterns": [
             f"Rounds won: {wins}",
