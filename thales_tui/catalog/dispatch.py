@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from thales_tui import catalog
 from thales_tui.catalog import launch, library
@@ -50,6 +51,7 @@ class Dispatcher:
     in_place: bool = False
     runs: dict[str, Run[Thread]] = field(default_factory=dict)  # each thread that it took up, as last seen
     _driving: dict[asyncio.Task[None], str] = field(default_factory=dict)
+    _engines: WeakSet[Engine] = field(default_factory=WeakSet)
     _remarks: dict[str, str] = field(default_factory=dict)  # to the manager, by task
 
     async def dispatch(self) -> None:
@@ -67,6 +69,12 @@ class Dispatcher:
                 for task in self._driving:
                     task.cancel()
                 await asyncio.gather(*self._driving, return_exceptions=True)
+
+    def leave_unattended(self) -> None:
+        """The terminal has closed, so a thread that asks something parks."""
+        self.wait = False
+        for engine in self._engines:
+            engine.wait = False
 
     @property
     def _file(self) -> TaskFile:
@@ -175,7 +183,8 @@ class Dispatcher:
                         notify(settings, folder, record.event)
 
                 recorder.listener = report
-                await Engine(recorder, settings, wait=self.wait).drive()
+                self._engines.add(engine := Engine(recorder, settings, wait=self.wait))
+                await engine.drive()
 
         if not (folder := self._folder(name)).is_live():
             self._driving[asyncio.create_task(drive())] = name

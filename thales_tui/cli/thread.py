@@ -170,7 +170,7 @@ def _dispatch(dispatcher: "Dispatcher", as_json: bool) -> None:
 
     from thales_tui.cli.headless import until_stopped
 
-    asyncio.run(until_stopped(dispatcher.dispatch(), lambda: None))
+    asyncio.run(until_stopped(dispatcher.dispatch(), dispatcher.leave_unattended))
     _show([{"id": name} | run.summary() for name, run in dispatcher.runs.items()], as_json)
     states = {run.state.task and run.state.task.id: run.status for run in dispatcher.runs.values()}.values()
     if not states:

@@ -25,6 +25,9 @@ async def settle(run: Run[Thread], context: Context) -> TaskSettled:
         return TaskSettled(outcome="no longer in the task file")
     if task.claimed_by not in ("", thread):
         return TaskSettled(outcome=f"left to {task.claimed_by}, which has claimed it")
+    if task.status == "done":
+        file.release(task.id)
+        return TaskSettled(outcome="done already")
     if control and control.action == "split":
         children = file.add_children(task.id, control.parts, thread, depend=True)
         return TaskSettled(outcome=f"split into {', '.join(children)}")

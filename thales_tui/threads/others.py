@@ -18,7 +18,7 @@ UNFINISHED = ("running", "parked")
 def folders(project: Path) -> Iterator[RunFolder]:
     """Not links, by which a stranger's project could bring in a thread from elsewhere."""
     paths = (journal.parent for journal in (project / HOMES["thread"]).glob(f"*/{JOURNAL}"))
-    return (RunFolder(path) for path in paths if path.resolve() == project.resolve() / HOMES["thread"] / path.name)
+    return (RunFolder(path) for path in paths if not path.is_symlink())
 
 
 def find(project: Path, protocol: Protocol[Thread], key: str, values: Sequence[str]) -> list[Run[Thread]]:

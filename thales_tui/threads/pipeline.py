@@ -10,6 +10,7 @@ TOOLS = (
     "Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebSearch", "WebFetch",
     "Skill", "Agent", "AskUserQuestion", "TodoWrite",
 )  # fmt: skip
+VARIABLES = ("input", "artifactPath", "previousOutput", "modifiedFiles", "modifiedFilesWithDiff", "currentDateTime")
 
 
 class Stage(Frozen):

@@ -43,7 +43,7 @@ def describe(run: Run[Thread]) -> dict[str, Any]:
     return {
         "cycle": len(state.steps),
         "template": state.pipeline.name or None,
-        "agents": [*state.pipeline.agents, *state.added],
+        "agents": list(state.pipeline.agents | state.added),
         "active_agent": state.next[0],
         "lifecycle": lifecycle(run),
         "stop_reason": state.stopped and state.stopped.reason,

@@ -80,6 +80,12 @@ def test_a_built_in_template_does_not_hide_the_users_agent(root, write):
     assert '"check" is a verb' in load(root).warnings[0]
 
 
+@pytest.mark.parametrize("written", ["{{inptu}}", "{{ input }}", "{{#if Input}}x{{/if}}"])
+def test_a_mistyped_variable_is_warned_of(configure, written):
+    (warning,) = configure({"promptTemplate": written + "{{artifactPath}}"}).warnings
+    assert 'Did you mean "input"' in warning
+
+
 def test_a_shell(root, write):
     binding = {"shell": "worker-review", "worker": "a", "reviewer": "b", "maxTotalSteps": 9}
     templates = {"t": binding, "swapped": binding | {"worker": "b"}, "short": binding | {"reviewer": None}}

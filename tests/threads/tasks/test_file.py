@@ -223,3 +223,13 @@ def test_lint_codes():
     others = {"unknown-template", "duplicate-id", "dependency-cycle", "parent-cycle"}
     assert {problem.code for problem in lint(tasks, [])} == missing | others
     assert lint([Task(why="x", done_when="x", template="fix", markdown=True)], ["fix"]) == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"), [("md", "- [ ] Gate [{}: a]\n"), ("yaml", "tasks:\n- text: Gate\n  {}: a\n")]
+)
+def test_a_misspelt_hold_is_refused_and_other_keys_are_left_alone(write, suffix, text):
+    for key in ("depend-on", "puased", "aproval_needed"):
+        with pytest.raises(UserError, match=f"line .*{key}.* misspelt"):
+            write(suffix, text.format(key)).read()
+    assert all(write(suffix, text.format(key)).read() for key in ("gpu", "paused-by", "pending-at", "completed-at"))

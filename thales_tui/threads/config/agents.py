@@ -7,7 +7,7 @@ from thales_tui.threads.config.document import Node, near, shown
 from thales_tui.threads.config.files import TooLarge
 from thales_tui.threads.config.profiles import Profiles
 from thales_tui.threads.config.prompts import Prompts, setting
-from thales_tui.threads.pipeline import ACTIVE, TOOLS, Agent, Stage
+from thales_tui.threads.pipeline import ACTIVE, TOOLS, VARIABLES, Agent, Stage
 
 MAX_STAGES = 50
 MAX_AGENTS = 2_000  # an override makes one more
@@ -18,6 +18,7 @@ _OVERRIDABLE = (
 )  # fmt: skip
 _KEYS = ("name", "description", "profile", "stages", "entryStage", *_OVERRIDABLE)
 _TOOL_NAMES = {tool.lower(): tool for tool in TOOLS} | {"task": "Agent", "multiedit": "Edit"}
+_VARIABLE = re.compile(r"\{\{(?:#if )?( ?\w{1,40} ?)\}\}")
 _ALWAYS_OFFERED = ("thread_abort", "thread_split", "thread_wait")
 
 
@@ -99,17 +100,22 @@ class Agents:
     def _stages(self, agent: Node, warnings: list[str]) -> dict[str, Stage]:
         stages = agent["stages"].members()
         if not stages:
-            return {"": self._stage(agent)}
+            return {"": self._stage(agent, warnings)}
         if len(stages) > MAX_STAGES:
             raise agent["stages"].error(f"an agent may have at most {MAX_STAGES} stages.")
         if agent["promptTemplate"].given:
             warnings.append(agent["promptTemplate"].says("promptTemplate has no effect on an agent with stages."))
         for stage in stages.values():
             warnings += stage.unknown_keys(("promptTemplate", "continuesSession", "description"))
-        return {name: self._stage(stage) for name, stage in stages.items()}
+        return {name: self._stage(stage, warnings) for name, stage in stages.items()}
 
-    def _stage(self, node: Node) -> Stage:
+    def _stage(self, node: Node, warnings: list[str]) -> Stage:
         prompt = self._prompts.text(node["promptTemplate"])
+        for written in list(dict.fromkeys(_VARIABLE.findall(prompt)))[:20]:
+            if written not in VARIABLES:
+                effect = "is not filled in" if " " in written else "is always empty"
+                cause = f"{{{{{written}}}}} {effect}.{near(written, VARIABLES)}"
+                warnings.append(node["promptTemplate"].says(cause))
         return Stage(prompt=prompt or Stage().prompt, continues_session=node["continuesSession"].flag())
 
 

@@ -1,8 +1,10 @@
 """What the two file forms share: the names of fields, and the meaning of their values."""
 
+import difflib
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from thales_tui.text import one_line, printable
@@ -21,6 +23,13 @@ _FIELDS = {name.replace("_", ""): name for name in WRITTEN + _STATE} | {
     "depends": "depends_on",
     "dependencies": "depends_on",
 }
+_HOLDS = {
+    "dependson": "depends-on",
+    "blockedby": "blocked-by",
+    "paused": "paused",
+    "approvalneeded": "approval-needed",
+    "notbefore": "not-before",
+}
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -36,6 +45,18 @@ def bare(key: str) -> str:
 def field_named(key: str) -> str:
     """The field of `Task` that `key` spells, or an empty string."""
     return _FIELDS.get(bare(key), "")
+
+
+def refuse_if_misspelt(key: str, line: int) -> None:
+    """Other unknown keys are the user's own. Passing over one of these would start a task that is to wait."""
+    if not field_named(key) and (meant := _hold_like(bare(key)[:40])):
+        raise FormError(line, f"{key[:40]!r} looks like a misspelt {meant}. Correct or rename it.")
+
+
+@lru_cache(maxsize=256)
+def _hold_like(word: str) -> str:
+    close = difflib.get_close_matches(word, _HOLDS, cutoff=0.83)
+    return _HOLDS[close[0]] if close and not word.startswith(close[0]) else ""
 
 
 def clean(text: str, limit: int | None = None) -> str:

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from thales_tui.threads.tasks.fields import MAX_TASKS, FormError, Splice, Value, build, field_named, newline, spliced
+from thales_tui.threads.tasks.fields import (
+    MAX_TASKS,
+    FormError,
+    Splice,
+    Value,
+    build,
+    field_named,
+    newline,
+    refuse_if_misspelt,
+    spliced,
+)
 from thales_tui.threads.tasks.task import Task
 
 MAX_LINE = 20_000
@@ -70,6 +80,8 @@ class _Item:
 
         def take(found: re.Match[str]) -> str:
             name, value = field_named(found["key"] or ""), found["value"]
+            if value is not None:
+                refuse_if_misspelt(found["key"], line.number)
             if name in ("", "text", "status") or (value is None and name not in ("paused", "approval_needed")):
                 return found["escaped"] or found[0]
             self.open(name, line)

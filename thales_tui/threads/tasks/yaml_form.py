@@ -14,6 +14,7 @@ from thales_tui.threads.tasks.fields import (
     build,
     field_named,
     newline,
+    refuse_if_misspelt,
     spliced,
 )
 from thales_tui.threads.tasks.task import Task
@@ -53,6 +54,7 @@ def _task(node: Node) -> Task:
         raise FormError(node.line, "a task needs keys, as in '- text: what to do'.")
     written = {}
     for name, (key, value) in _entries(node).items():
+        refuse_if_misspelt(key.text, key.line)
         if field_named(key.text):
             listed = value.kind == "list" and name in ("depends_on", "done_when", "why", "blocked_by")
             parts = value.children if listed else [value]
