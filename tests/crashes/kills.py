@@ -10,7 +10,7 @@ import time
 from tests.crashes import short
 from tests.crashes.cuts import ending, turns
 from tests.support.live import PATIENCE
-from thales_tui.catalog import library
+from thales_tui.catalog import launch, library
 
 MOST_IN_FLIGHT = 3
 _context = multiprocessing.get_context("forkserver")
@@ -60,6 +60,8 @@ def check_kill(whole, project, server, seed):
         process.join()
     kept = folder.journal.read_bytes().rpartition(b"\n")[0]
     assert library.summary(folder)["state"] != "running", f"seed {seed}"
+    with launch.ready(folder, launch.Options()):  # it is still the user's own, and so needs no --trust
+        pass
     run = short.finish(folder)
     assert folder.journal.read_bytes().startswith(kept), f"seed {seed}"
     assert ending(folder) == ending(whole), f"seed {seed}: {ending(folder)} is not {ending(whole)}"

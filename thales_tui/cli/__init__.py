@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, which keeps `--help` and `list` quick."""
 
 import gc
+import io
 import sys
 
 from thales_tui.errors import UserError
@@ -15,6 +16,8 @@ def main() -> None:
     from thales_tui.cli import evidence, export, look, reason, steer, thread, work  # noqa: F401 - each adds its commands
     from thales_tui.cli.app import FAILED, USAGE, app, explained, say
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that is not UTF-8
     try:
         app(args=[encodable(argument) for argument in sys.argv[1:]], prog_name="thales-tui")
     except (UserError, OSError) as error:

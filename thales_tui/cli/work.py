@@ -161,7 +161,7 @@ def go_on(
     from thales_tui.cli.headless import drive
 
     status = drive(folder, options, wait=wait, as_json=as_json, new=new)
-    while status == 0 and folder.protocol() == "debate":
+    while status == 0:
         from thales_tui.catalog.chain import next_in_chain
 
         if not (chained := next_in_chain(folder, options)):

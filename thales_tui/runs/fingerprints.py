@@ -40,17 +40,21 @@ class Fingerprints:
             self._descriptor = None
 
     def has_file(self, data: bytes) -> bool:
-        return _fingerprint(_FILE + data) in self._known
+        return _fingerprint(_FILE + data) in self._at_first
 
     def of_strangers(self, journal: Path) -> str:
         """One fingerprint for all the journal's lines that were written elsewhere. Empty if there are none."""
         with journal.open("rb") as file:
             lines = [_fingerprint(line) for line in file if line.endswith(b"\n")]
-        theirs = b"".join(line for line in lines if line not in self._known)
+        known = self._read()
+        theirs = b"".join(line for line in lines if line not in known)
         return _fingerprint(theirs).hex() if theirs else ""
 
     @cached_property
-    def _known(self) -> set[bytes]:
+    def _at_first(self) -> set[bytes]:
+        return self._read()
+
+    def _read(self) -> set[bytes]:
         try:
             with self._path.open("rb") as file:
                 return set(iter(partial(file.read, _SIZE), b""))
