@@ -35,7 +35,8 @@ async def test_keys_and_clicks_already_on_their_way_answer_nothing(harness, monk
         assert user.app.screen is modal and not modal._sending and harness.run.questions == asked
         assert not any("x" in box.text for box in modal.query(TextArea))
         await user.press("escape", "c")  # asked for, it listens at once
-        assert isinstance(modal := user.app.screen, Sender) and not modal.is_deaf
+        modal = user.app.screen
+        assert isinstance(modal, Sender) and not modal.is_deaf
         button = await user.until(lambda: next((each for each in modal.query(Button) if each.region.area), None))
         await user.mouse(*button.region.offset)
         while not harness.run.answers:

@@ -7,12 +7,12 @@ from tests.ui.pilot import screen_text
 from thales_tui.ui.widgets.shelf import Shelf
 
 
-async def tour(user, screen):
-    """What each tab shows, with the first and the last thing on its shelf."""
+async def tour(user, screen, depth=1):
+    """What each tab shows, with the last things on its shelf."""
     seen = []
     for pane in screen.query(TabPane):
         screen.open_tab(pane.id)
-        for shelf in [None, *pane.query(Shelf)]:
+        for shelf in [None, *list(pane.query(Shelf)) * depth]:
             if shelf:
                 shelf.action_step(-1)
             await user.pilot.pause()

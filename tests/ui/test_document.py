@@ -4,6 +4,7 @@ from textual import events
 from textual.content import Content
 
 from tests.ui.host import LINKS, Host, on_screen, strips
+from tests.ui.pilot import User
 from thales_tui.ui.transcript import block_parts
 from thales_tui.ui.widgets.document import Code, Document, Markdown, Plain, link
 from thales_tui.ui.widgets.page import Page
@@ -200,3 +201,11 @@ async def test_nothing_the_user_does_during_streaming_breaks_it():
             chance.choice([document.clear, document.find_next, lambda: document.find("t")])()
             app.screen.get_selected_text()
             assert len(on_screen(document)) == document.outer_size.height
+
+
+async def test_a_long_search_goes_on_between_frames(monkeypatch):
+    monkeypatch.setattr("thales_tui.ui.widgets.document.view.SEARCH_SLICE_SECONDS", -1)
+    document = Document([*(Plain(f"line {number}") for number in range(30)), Plain("the needle")])
+    async with Host(document).run_test(size=(40, 5)) as pilot:
+        assert not document.find("needle")
+        await User(pilot).sees("the needle")

@@ -152,6 +152,25 @@ async def test_evidence_is_linked_struck_and_its_patch_applied(project):
     assert "return min(stocked" in (project / "stock.py").read_text()
 
 
+async def test_a_samples_patch_is_not_blamed_on_the_project(project):
+    async with using(project, opening=fork_run(project, library.find(project, SAMPLE), launch.Options())) as user:
+        await user.sees("A Apply")
+        await user.press("A")
+        await user.click("#yes")
+        await user.sees("Nothing was changed: this patch")
+
+
+async def test_the_demo_can_be_left_and_found_again(project):
+    async with using(project) as user:
+        await user.on(Library)
+        await user.press("D")
+        await user.click("#yes")
+        await user.on(InvestigationScreen)
+        await user.press("escape")
+        await user.until(lambda: isinstance(user.app.screen, Library) and listed(user))
+        assert "thales-demo" in user.app.screen.query_one("Rows").current["path"]
+
+
 @pytest.mark.parametrize("turns", [0, 2, 4, 6, 9])
 def test_a_quit_while_a_screen_is_half_built_is_clean(project, turns):
     app = ThalesApp(project, opening=library.find(project, SAMPLE))
@@ -188,5 +207,5 @@ async def test_keys_can_be_rebound_and_a_bad_theme_is_named_and_skipped(project,
         assert "New" in [command.title for command in user.app.get_system_commands(user.app.screen)]
         await user.press("question_mark")
         await user.sees("Play this run back")
-        await user.press("N")
+        await user.press("question_mark", "N")
         await user.sees("New debate")

@@ -20,6 +20,7 @@ from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line, printable
 from thales_tui.trust import Untrusted
 from thales_tui.ui.collector import AWAY_SECONDS, Collector
+from thales_tui.ui.content import text
 from thales_tui.ui.host import Host
 from thales_tui.ui.modals.dialog import Dialog
 from thales_tui.ui.screens import feed_for, screen_for
@@ -100,7 +101,8 @@ class ThalesApp(Host):
         for problem in problems:
             self.tell(problem, "warning")
         self.set_interval(AWAY_SECONDS, self.collector.thaw_if_away)
-        self.push_screen(Library())
+        self._library = Library()
+        self.push_screen(self._library)
         self.call_after_refresh(self._bind_keys)
         if self._form:
             self.new_run(self._form, self._drive)
@@ -143,6 +145,7 @@ class ThalesApp(Host):
         except (UserError, OSError) as error:
             return self.complain(error)
         feed.streams = lambda: driver.streams if (driver := self.drivers.get(folder)) else {}
+        self._library.opened = str(folder.path)
         self.push_screen(screen_for(feed), lambda _: self.retitle())
         return None
 
@@ -183,11 +186,18 @@ class ThalesApp(Host):
         else:
             self.open_run(folder)
 
+    def dispatch_changed(self) -> None:
+        self._library.refresh_if_shown()
+
     def retitle(self, subject: str = "", waiting: bool = False) -> None:
         """Set the terminal's own title, which shows while the user is in another window."""
         title = " — ".join(filter(None, ["⚑ Needs you" * waiting, one_line(subject, 60), self.TITLE]))
         if self._driver and not self.is_headless:
             self._driver.write(f"\x1b]2;{printable(title)}\x07")
+
+    def get_key_display(self, binding: Binding) -> str:
+        """A project's settings can name any text as a key."""
+        return printable(one_line(super().get_key_display(binding), 20))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """The palette offers what the keys do here and now, so one table feeds both."""
@@ -195,10 +205,10 @@ class ThalesApp(Host):
             active.binding.action: active for active in screen.active_bindings.values() if active.binding.tooltip
         }
         for node, binding, *_ in offered.values():
-            if node is not self and not binding.system:
-                tip = f"{binding.tooltip} ({self.get_key_display(binding)})"
+            if binding.action not in ("quit", "command_palette") and not binding.system:
+                tip: Any = text(f"{binding.tooltip} ({self.get_key_display(binding)})")  # a str would be markup
                 yield SystemCommand(binding.description, tip, lambda b=binding, n=node: self.run_action(b.action, n))
-        yield from super().get_system_commands(screen)
+        yield from (command for command in super().get_system_commands(screen) if command.title != "Keys")
 
     @work(group="demo", exclusive=True)
     async def action_demo(self) -> None:
@@ -216,4 +226,6 @@ class ThalesApp(Host):
             self.open_run(folder)
 
     def action_help(self) -> None:
-        (self.action_hide_help_panel if self.screen.query("HelpPanel") else self.action_show_help_panel)()
+        from thales_tui.ui.modals.help import Help
+
+        self.push_screen(Help(self.screen))

@@ -17,6 +17,7 @@ def patch_parts(heading: str, patch: str) -> list[Part]:
         if found:
             added, removed = hunks.count("\n+"), hunks.count("\n-")
             name += text(f"  +{added}", "$text-success") + text(f" -{removed}", "$text-error")
+            name = dotted(name, *re.findall(r"^(?:\w+ (?:file )?mode \d+|rename from .{,200})", about, re.MULTILINE))
         # With no hunk it is a binary file, a rename or a change of mode, and git's own words say which.
         shown = f"@@{hunks}" if found else about.partition("\nliteral ")[0].partition("\ndelta ")[0]
         parts += [name, Code(shown.rstrip("\n"), "diff"), GAP]

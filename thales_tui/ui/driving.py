@@ -30,7 +30,7 @@ class Job:
     def __init__(self) -> None:
         self.error: Exception | None = None
         self.done = threading.Event()
-        self._begun = self._stopping = self._unattended = False
+        self._begun = self._stopping = False
         self._task: asyncio.Task[None] | None = None
 
     def work(self) -> None:
@@ -65,7 +65,7 @@ class Job:
 
     def leave_unattended(self) -> None:
         """Go on until the user is next needed."""
-        self._unattended = True
+        raise NotImplementedError
 
     def join(self) -> None:
         """A worker that the app's exit cancelled early never gets its thread."""
@@ -90,6 +90,7 @@ class Driver(Job):
         self.streams: dict[str, Stream] = {}
         self.chained: RunFolder | None = None  # the run that this one handed on to
         self._engine: Engine | None = None
+        self._unattended = False
 
     def _work(self) -> None:
         try:
@@ -120,7 +121,7 @@ class Driver(Job):
         self.streams[fragment.key].fragments.append(fragment)
 
     def leave_unattended(self) -> None:
-        super().leave_unattended()
+        self._unattended = True
         if self._engine:
             self._engine.wait = False
 
@@ -149,21 +150,20 @@ class Dispatch(Job):
 
     @property
     def outcome(self) -> str:
-        name, states = self.dispatcher.path.name, Counter(run.status for run in self.dispatcher.runs.values())
+        name, runs = self.dispatcher.path.name, self.dispatcher.runs.values()
+        states = Counter("cut short" if run.protocol.describe(run).get("cut_short") else run.status for run in runs)
         if not states:
             return f"No task of {name} can start. Check, in the form, says why."
         counts = ", ".join(f"{count} {state}" for state, count in states.items())
         return f"The threads of {name}: {counts}." + " Dispatch it again to go on." * ("parked" in states)
 
     def leave_unattended(self) -> None:
-        """Its engines would wait for answers for ever, so a headless dispatcher takes over."""
-        super().leave_unattended()
-        self.stop()
+        self.dispatcher.leave_unattended()
 
     def see_off(self, in_background: bool) -> tuple[str, bool]:
         own = self.dispatcher
-        if self.error or not (in_background or self._unattended):
-            return f"Its threads are parked. To go on: thales-tui thread dispatch {own.path}", True
+        if self.error or not in_background:
+            return f"The dispatch has stopped. To go on: thales-tui thread dispatch {own.path}", True
         given = {**own.options.flags, "config": own.config, "at_once": own.at_once, "web": None}
         flags = [
             f"--{name.replace('_', '-')}={each}"
@@ -171,7 +171,7 @@ class Dispatch(Job):
             for each in (value if isinstance(value, list) else [value])
             if each is not None
         ]
-        _in_background(own.project, "thread", "dispatch", str(own.path), *flags)
+        _in_background(own.project, "thread", "dispatch", str(own.path), *flags, *["--in-place"] * own.in_place)
         return f"{own.path.name} goes on in the background. See it with: thales-tui thread list", False
 
 

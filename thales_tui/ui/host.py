@@ -104,10 +104,15 @@ class Host(App[None]):
         from thales_tui.ui.driving import Dispatch
 
         self.dispatches.append(job := Dispatch(dispatcher))
+        self.set_timer(0.7, self.dispatch_changed)  # by when its first threads exist
         if await self._needs_another_try(job):
             self.dispatch_tasks(dispatcher)
         elif job.done.is_set() and not job.error:
             self.tell(job.outcome)
+            self.dispatch_changed()
+
+    def dispatch_changed(self) -> None:
+        """Threads have started or ended."""
 
     async def _needs_another_try(self, job: "Job") -> bool:
         """Do the job. True if it stopped for trust, which the user then gave."""

@@ -13,7 +13,7 @@ from thales_tui.agents.events import Block
 from thales_tui.runs.events import Event
 from thales_tui.text import one_line, plural
 from thales_tui.tools.events import Observation
-from thales_tui.ui.content import GAP, MUTED, line, text
+from thales_tui.ui.content import GAP, MUTED, dotted, line, text
 from thales_tui.ui.widgets.document import Markdown, Part, Plain, link
 
 EXCERPT_LINES = 6  # of a command, and of each side of an edit
@@ -88,14 +88,19 @@ def block_parts(block: Block) -> Iterator[Part]:
         if name.startswith("submit_"):
             yield from _result(arguments)
         else:
-            about = _edit(arguments) if name == "edit" else _arguments(_flat(arguments, " "))
+            about = _edit(arguments) if name == "edit" else _arguments(arguments)
             yield text("▸ ", "$text-primary") + line(name, "bold $text-primary") + " " + about
 
 
-def _arguments(words: str) -> Content:
+def _arguments(arguments: dict[str, Any]) -> Content:
     """A script keeps its lines, since one line of shell or Python means something else."""
+    numbers = {name: value for name, value in arguments.items() if type(value) in (int, float)}
+    words = _flat({name: value for name, value in arguments.items() if name not in numbers}, " ")
     first, *rest = words.strip().splitlines() or [""]
-    return Content("\n").join([line(first), *_excerpt(rest, "    ", "")])
+    heading = dotted(
+        line(first), *(line(f"{name.replace('_', ' ')} {value}", MUTED) for name, value in numbers.items())
+    )
+    return Content("\n").join([heading, *_excerpt(rest, "    ", "")])
 
 
 def _excerpt(lines: list[str], lead: str, style: str) -> Iterator[Content]:
@@ -127,7 +132,9 @@ def _result(fields: dict[str, Any]) -> Iterator[Part]:
         label = line(name.replace("_", " "), "bold $text-secondary")
         if value in ("", [], None):
             continue
-        if isinstance(value, list):
+        if name == "text" and isinstance(value, str):  # a debate's candidate needs no label
+            yield from (Markdown(value), GAP)
+        elif isinstance(value, list):
             yield from (label, Markdown("\n".join(f"- {one_line(_flat(item, ' · '))}" for item in value)))
         elif len(words := _flat(value, " · ")) <= 32 and "\n" not in words:
             yield label + "  " + line(words)

@@ -1,6 +1,7 @@
 """A debate: its rounds, and for any of them the candidates side by side, what changed, and the votes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 from typing import TypeVar
 
 from textual import on, work
@@ -21,13 +22,26 @@ from thales_tui.ui.debate.diff import word_diff
 from thales_tui.ui.modals.reader import Reader
 from thales_tui.ui.screens.run import STEERING, RunScreen
 from thales_tui.ui.widgets.agents import Agents
-from thales_tui.ui.widgets.document import Markdown, Part, Plain
+from thales_tui.ui.widgets.document import Code, Markdown, Part, Plain
 from thales_tui.ui.widgets.page import Page
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.shelf import Shelf
 
 W = TypeVar("W", bound=Widget)
-FINAL = "final check"
+FINAL, CHECKPOINTS = "final check", "checkpoints"
+
+
+def _checkpoint(report: str) -> list[Part]:
+    """Without the dashes that set it off in a log."""
+    heading, _, rest = report.strip("-\n ").partition("\n")
+    return [line(heading.rstrip("- "), "bold $text-primary"), Plain(rest), GAP]
+
+
+def _columns(tsv: str) -> list[Part]:
+    """Tab stops would not line the cells up."""
+    rows = [row.split("\t") for row in tsv.splitlines()]
+    widths = [min(24, max(map(len, cells))) for cells in zip(*(row for row in rows if len(row) > 1), strict=False)]
+    return [Plain("  ".join(map(str.ljust, row, chain(widths, repeat(0)))).rstrip() + "\n") for row in rows]
 
 
 class DebateScreen(RunScreen[Debate]):
@@ -39,6 +53,7 @@ class DebateScreen(RunScreen[Debate]):
     DEFAULT_CSS = "DebateScreen.cramped .rounds.journaled { display: none; }"  # the timeline has the gist
     result_tab = "files"
     steering = STEERING | {"stop"}
+    _files_at: tuple[int, dict[str, Sequence[str]]] = (-1, {})  # with the event that they are of
     _last_shelf: Shelf[Widget] | None = None
 
     def compose_body(self) -> ComposeResult:
@@ -113,16 +128,26 @@ class DebateScreen(RunScreen[Debate]):
                 parts.append(text(f"Judge {seat + 1}  ", "bold $role-judge") + text(" > ".join(ballot.ranking)))
         page.sync(current.number, parts)
 
-    def _files(self) -> dict[str, list[str]]:
-        files = {**self.feed.run.files(0), "checkpoints": [f"{each}\n" for each in self.state.checkpoints]}
-        return {name.removeprefix("imported/"): list(pieces) for name, pieces in files.items() if pieces}
+    def _files(self) -> dict[str, Sequence[str]]:
+        run = self.feed.run
+        if self._files_at[0] != run.seq:
+            files = {**run.files(0), CHECKPOINTS: self.state.checkpoints}
+            self._files_at = run.seq, {name.removeprefix("imported/"): [*each] for name, each in files.items() if each}
+        return self._files_at[1]
 
     def _summary(self) -> str | None:
         return next((name for name in ("summary.md", "overview.md", "lineage.md") if name in self._files()), None)
 
     def _fill_file(self, page: Page, name: str | None) -> None:
-        kind = Markdown if name and name.endswith(".md") else Plain
-        page.sync(name, [kind(piece) for piece in self._files().get(name or "", [])])
+        pieces = self._files().get(name or "", [])
+        if name == CHECKPOINTS:
+            page.sync(name, [part for piece in pieces for part in _checkpoint(piece)])
+        elif name and name.endswith(".tsv"):
+            page.sync(name, _columns("".join(pieces)))
+        else:
+            page.sync(
+                name, [Markdown(each) if name and name.endswith(".md") else Code(each, "json") for each in pieces]
+            )
 
     def _draw_round(self, current: Round | dict[str, str], width: int) -> list[Content]:
         if isinstance(current, dict):

@@ -107,8 +107,11 @@ class Checkpoint(Sender):
 
     @work(group="ask")
     async def _ask(self, form: Form) -> None:
+        self._sending = True  # or its own answer could pass for one from elsewhere, and close it twice
         if answer := await self.app.push_screen_wait(form):
             self.dismiss(answer)
+        else:
+            self._sending = False
 
     @on(Button.Pressed, "#abort")
     @work(group="ask")

@@ -20,6 +20,7 @@ from thales_tui.investigation.events import CheckpointRequested, DeliveryRequest
 from thales_tui.investigation.references import REFERENCE
 from thales_tui.investigation.state import Branch, Criterion, Cycle, Investigation, Verdict
 from thales_tui.text import one_line
+from thales_tui.trust import Untrusted
 from thales_tui.ui.content import MUTED, dotted, text
 from thales_tui.ui.investigation import rows
 from thales_tui.ui.investigation.checkpoint import Checkpoint, criteria_form
@@ -209,8 +210,14 @@ class InvestigationScreen(RunScreen[Investigation]):
     async def action_verify(self) -> None:
         folder = self.feed.folder
         try:
-            verification = Verification(folder, *await asyncio.to_thread(catalog.load, folder), self.thales.settings())
-        except UserError as error:
+            verification = await asyncio.to_thread(
+                lambda: Verification(folder, *catalog.load(folder), self.thales.settings())
+            )
+        except Untrusted as asked:
+            if await self.thales.ask_trust(asked):
+                self.action_verify()
+            return None
+        except (UserError, OSError) as error:
             return self.thales.complain(error)
         if commands := verification.unsandboxed_commands():
             about = "There is no sandbox here, so these would run with your own rights:"

@@ -16,7 +16,7 @@ from textual.style import Style
 from textual.widgets import Button, Input, TextArea
 
 from thales_tui.ui.content import line, text
-from thales_tui.ui.widgets.document import Document, Part, Plain
+from thales_tui.ui.widgets.document import Code, Document, Part, Plain
 from thales_tui.ui.widgets.problem import Problem
 
 R = TypeVar("R")
@@ -118,6 +118,7 @@ class Choice(Dialog[str]):
     def __init__(self, title: str, parts: Sequence[Part | str], choices: Mapping[str, str]) -> None:
         super().__init__(title)
         self._parts, self._choices = [Plain(part) if isinstance(part, str) else part for part in parts], choices
+        self.set_class(any(isinstance(part, Code) for part in parts), "wide")
 
     hint = "←→ choose · enter confirm · esc close"
 

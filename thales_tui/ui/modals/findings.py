@@ -1,21 +1,23 @@
 """What a check found: of the set-up, or of a thread configuration and a task file."""
 
 import asyncio
+from collections import Counter
 from pathlib import Path
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.widgets import Button
 
-from thales_tui.catalog.check import problems, totals
 from thales_tui.catalog.doctor import Finding, examine
 from thales_tui.catalog.launch import Options
+from thales_tui.catalog.threads import check
 from thales_tui.errors import UserError
+from thales_tui.text import plural
 from thales_tui.ui.content import GAP, MUTED, text
 from thales_tui.ui.modals.dialog import Buttons, Dialog
 from thales_tui.ui.widgets.document import Document, Part, Plain
 
-_STYLES = {"ok": "$text-success", "note": "$text-warning", "warning": "$text-warning"}
+_STYLES = {"ok": "$text-success", "note": "$text-warning", "warning": "$text-warning", "held": "$text-accent"}
 _WAITING = text("◐ Checking…", MUTED)
 
 
@@ -68,10 +70,12 @@ class ThreadCheck(Dialog[None]):
     @work(group="check")
     async def on_mount(self) -> None:
         try:
-            found = await asyncio.to_thread(problems, *self._checked)
+            found = await asyncio.to_thread(check, *self._checked)
         except (UserError, OSError) as error:
             found = [("error", str(error))]
         parts = [
             text(f"{level}  ", _level(level)) + text(words) for level, words in sorted(found, key=lambda each: each[0])
         ]
-        self.query_one(Document).show([text(totals(found), "bold"), *[GAP] * bool(found), *parts])
+        counts = Counter(level for level, _ in found)
+        totals = f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}."
+        self.query_one(Document).show([text(totals, "bold"), *[GAP] * bool(found), *parts])

@@ -129,8 +129,10 @@ class _Configured(Fields):
     """What a thread and a task file share: a configuration, which can be checked."""
 
     def configuration(self) -> ComposeResult:
-        yield self.field("config", "Configuration", "", "The usual one; or a file or folder")
-        yield Button("Check", id="check_config", compact=True, tooltip="Find mistakes, and run nothing")
+        with HorizontalGroup():
+            yield self.field("config", "Configuration", "", "The usual one; or a file or folder")
+            yield Button("Check", compact=True, tooltip="Find mistakes, and run nothing")
+        yield Tick("Change the project as the agents go", id="in_place")
 
     def path(self, name: str) -> Path | None:
         typed = next((field.value.strip() for field in self.query(f"#{name}").results(Input)), "")
@@ -147,8 +149,7 @@ class ThreadFields(_Configured):
 
     def compose(self) -> ComposeResult:
         yield self.choice("template", "Template or agent", {"": "…"}, "")
-        yield HorizontalGroup(*self.configuration())
-        yield Tick("Change the project as the agents go", id="in_place")
+        yield from self.configuration()
         yield Problem()
 
     @on(events.Show)
@@ -188,7 +189,7 @@ class DispatchFields(_Configured):
         with HorizontalGroup():
             yield self.field("tasks", "Task file", "", "TASKS.md or TASKS.yaml")
             yield self.field("at_once", "At once", AT_ONCE)
-        yield HorizontalGroup(*self.configuration())
+        yield from self.configuration()
 
     def starter(self, task: str) -> Starter:
         tasks, config, at_once = (
@@ -196,6 +197,7 @@ class DispatchFields(_Configured):
             self.path("config"),
             self.query_one("#at_once", Input).value.strip(),
         )
+        in_place = self.query_one(Tick).value
         if not (at_once.isdecimal() and len(at_once) < 5 and int(at_once)):
             raise UserError("At once: give how many tasks may run at a time, 1 or more.")
 
@@ -203,6 +205,8 @@ class DispatchFields(_Configured):
             path = tasks or find(self.project)
             # A mistake in any of these belongs in the form.
             _ = options.settings(self.project), load(self.project, config), TaskFile(path).read()
-            return Dispatcher(self.project, path, options, lambda line: None, config, int(at_once), wait=True)
+            return Dispatcher(
+                self.project, path, options, lambda line: None, config, int(at_once), wait=True, in_place=in_place
+            )
 
         return dispatcher

@@ -56,6 +56,7 @@ class Library(ThalesScreen):
 
     def __init__(self) -> None:
         super().__init__()
+        self.opened = ""  # the path of the run to put the cursor on, when the user comes back
         self._runs: list[Summary] | None = None
         self._hits: dict[str, list[str]] | None = None  # by path, while there is a search
         self._rows = Rows(_row, title="Runs", empty="Looking…", row_height=2, click_selects=False, classes="pane")
@@ -86,23 +87,28 @@ class Library(ThalesScreen):
         )
 
     def on_mount(self) -> None:
-        self.set_interval(REFRESH_SECONDS, lambda: self.is_active and self.reload())
+        self.set_interval(REFRESH_SECONDS, self.refresh_if_shown)
+
+    def refresh_if_shown(self) -> None:
+        if self.is_active:
+            self.reload()
 
     def on_screen_resume(self) -> None:
         self.reload()
 
     @work(group="reload", exclusive=True)
     async def reload(self) -> None:
-        runs = await asyncio.to_thread(library.summaries, self.thales.project)
+        runs = await asyncio.to_thread(_summaries, self.thales.project, list(self.thales.drivers))
         self.call_later(self._headline.redraw)
-        if runs != self._runs:
+        if self.is_active and (runs != self._runs or self.opened):
             self._runs = runs
             self.query_one("#hint").display = all(told["sample"] for told in runs)
             self._list()
 
     def _list(self) -> None:
         current = self._rows.current  # the first run of the user's own takes the cursor from the samples
-        chosen = current and (self._rows.cursor or not current["sample"]) and current["path"]
+        chosen = self.opened or (current and (self._rows.cursor or not current["sample"]) and current["path"])
+        self.opened = ""
         shown = [told for told in self._runs or () if self._hits is None or told["path"] in self._hits]
         self._rows.empty = "Nothing here yet" if self._hits is None else "No run has all those words"
         self._rows.show(shown)
@@ -196,6 +202,13 @@ class Library(ThalesScreen):
     def action_end_search(self) -> None:
         self._search.display, self._search.value = False, ""
         self._rows.focus()
+
+
+def _summaries(project: Path, driven: list[RunFolder]) -> list[Summary]:
+    """The demo has a project of its own, and the user must be able to go back to it."""
+    others = dict.fromkeys(folder.project for folder in driven if folder.project.resolve() != project.resolve())
+    elsewhere = [told for other in others for told in library.summaries(other) if not told["sample"]]
+    return elsewhere + library.summaries(project)
 
 
 def _standing(told: Summary, body: str) -> Iterator[Part]:

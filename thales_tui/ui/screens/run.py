@@ -81,7 +81,7 @@ class RunScreen(SteeringScreen[S]):
         Binding("B", "limits", "Budget", tooltip="Change the budget or model, and resume", show=False, id="run.limits"),
         Binding("X", "cancel", "Cancel the run", tooltip="End it with no further call", show=False, id="run.cancel"),
         Binding("escape", "back", "Back", tooltip="Leave this run; it goes on", id="run.back"),
-        *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False, id=f"run.tab{n}") for n in range(1, 9)),
+        *(Binding(str(n), f"tab({n})", "Go to a tab", show=False, id=f"run.tab{n}") for n in range(1, 9)),
     ]
     steering = STEERING
     result_tab: str

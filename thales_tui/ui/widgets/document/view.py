@@ -88,13 +88,14 @@ class Document(Viewport):
         return self._sheet.text_between(Place(0, 0), Place(len(self._sheet.blocks), 0))
 
     def show(self, parts: Iterable[Part], keep_position: bool = False) -> None:
-        self.replace_from(0, parts)
         if not keep_position:
+            self._sheet.replace_from(0, ())  # forgets the heights that were measured
             self._top, self._at_end = Place(0, 0), self.follow
             self._match = self._link = None
             self._hunt = iter(())
             if self.is_attached and self.text_selection:
                 self.screen.clear_selection()
+        self.replace_from(0, parts)
 
     def append(self, part: Part) -> None:
         self.replace_from(self.part_count, [part])

@@ -14,6 +14,9 @@ from thales_tui.ui.widgets.document.paint import MARGIN
 from thales_tui.ui.widgets.document.rows import Row
 from thales_tui.ui.widgets.document.sheet import Place, Sheet
 
+# Rows. Were only those in view measured, the scrollbar would depend on every size that the pane had passed through.
+MEASURED_AHEAD = 120
+
 
 class Viewport(ScrollView, can_focus=True):
     """The position is a place in the text, and the scroll offset is derived from it.
@@ -111,8 +114,7 @@ class Viewport(ScrollView, can_focus=True):
             self._top = sheet.moved(Place(len(sheet.blocks), 0), -area.height)
             self._at_end = True
             visible = list(islice(sheet.rows_from(self._top), area.height))
-        # Measured a screen ahead, or the scrollbar of a short text would depend on what had been in view before.
-        sheet.moved(self._top, 2 * area.height)
+        sheet.moved(self._top, MEASURED_AHEAD)
         changed = [y for y, (old, new) in enumerate(zip_longest(self._visible, visible)) if old != new]
         if area != self._area or bool(visible) != bool(self._visible):
             self.refresh()
