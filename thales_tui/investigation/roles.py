@@ -66,7 +66,7 @@ def _call(
         key,
         role,
         brief,
-        question=question,
+        question="" if spawn else question,  # the plan has recorded a spawn's
         result=BY_ROLE[role],
         check=partial(check, state, spawn),
         peers={peer: BY_ROLE[peer] for group in _CACHE_GROUPS if role in group for peer in group},

@@ -22,14 +22,15 @@ EXCERPT_LINES = 6  # of a command, and of each side of an edit
 class Transcript:
     """Finished turns. A tool's result goes under its call, whichever order they came in."""
 
-    def __init__(self) -> None:
+    def __init__(self, planned_question: str = "") -> None:
+        self._planned_question = planned_question
         self.parts: list[Part] = []
         self._calls: dict[str, Part] = {}
 
     def add(self, event: Event) -> None:
         match event:
-            case events.CallStarted() if event.question:
-                self.parts += [Plain(one_line(event.question, 600), "bold"), GAP]
+            case events.CallStarted() if question := event.question or self._planned_question:
+                self.parts += [Plain(one_line(question, 600), "bold"), GAP]
             case events.TurnFinished() | events.CallFinished():
                 self._add_turn(event.turn)
                 if isinstance(event, events.CallFinished):

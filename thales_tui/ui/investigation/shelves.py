@@ -83,7 +83,8 @@ class Shelves:
 
     def _fill_agents(self, agents: Agents, turn: str | None) -> None:
         if turn and turn.startswith("cycle"):
-            agents.show([spawn.key for spawn in self._state.cycles[int(turn.split()[1]) - 1].spawns])
+            asked = {spawn.key: spawn.question for spawn in self._state.cycles[int(turn.split()[1]) - 1].spawns}
+            agents.show(asked, questions=asked)
         else:
             agents.show(self._closing_calls() if turn == "delivery" else ["intake"])
 

@@ -1,7 +1,7 @@
 """Agents at work, each in its own pane."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from textual.binding import Binding
@@ -35,15 +35,15 @@ class AgentPane(Page):
         self._streamed = 0
         self._labels: tuple[Content, Content] | None = None
 
-    def update(self, key: str, title: str = "") -> None:
+    def update(self, key: str, title: str = "", question: str = "") -> None:
         call, fragments = self._feed.run.calls.by_key[key], self._feed.fragments(key)
         self._label(call, title)
         if key != self.key:
             self.follow = call.status == "running"  # finished work is read from the top
         if (key, call.offsets, len(fragments)) == (self.key, self._read, self._streamed):
             return
-        if call.offsets[: len(self._read)] != self._read:
-            self._read, self._settled = [], transcript.Transcript()
+        if key != self.key or call.offsets[: len(self._read)] != self._read:
+            self._read, self._settled = [], transcript.Transcript(question)
         for record in self._feed.journal.read_at(call.offsets[len(self._read) :]):
             self._settled.add(record.event)
         self.key, self._read, self._streamed = key, list(call.offsets), len(fragments)
@@ -93,9 +93,12 @@ class Agents(Grid):
         self._panes: list[AgentPane] = []
         self._keys: Sequence[str] = ()
         self._titles: Mapping[str, str] = {}
+        self._questions: Mapping[str, str] = {}
 
-    def show(self, keys: Sequence[str], titles: Mapping[str, str] | None = None) -> None:
-        self._titles = titles or {}
+    def show(
+        self, keys: Iterable[str], titles: Mapping[str, str] | None = None, questions: Mapping[str, str] | None = None
+    ) -> None:
+        self._titles, self._questions = titles or {}, questions or {}
         keys = [key for key in keys if key in self._feed.run.calls.by_key]
         rearranged, self._keys = len(keys) != len(self._keys), keys
         while len(self._panes) < len(keys):
@@ -113,7 +116,7 @@ class Agents(Grid):
 
     def stream(self) -> None:
         for pane, key in zip(self._panes, self._keys, strict=False):
-            pane.update(key, self._titles.get(key, ""))
+            pane.update(key, self._titles.get(key, ""), self._questions.get(key, ""))
 
     def on_resize(self) -> None:
         count = max(1, len(self._keys))
