@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("bill", "startup", "screen", "engine", "cycle", "debate", "thread", "sandbox", "browsing", "scaling")
+NAMES = ("bill", "startup", "screen", "engine", "cycle", "debate", "thread", "sandbox", "browsing", "scaling", "stalls")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")

@@ -22,6 +22,7 @@ def _command_line(device, cwd, arguments, prepare, controlling):
     for stream in (0, 1, 2):
         os.dup2(descriptor, stream)
     sys.stdin = sys.__stdin__ = open(0, closefd=False)  # noqa: SIM115
+    sys.stdout = sys.__stdout__ = open(1, "w", closefd=False)  # noqa: SIM115 - the old one was made for a file
     os.chdir(cwd)
     sys.argv = ["thales-tui", *arguments]
     if prepare:

@@ -76,15 +76,20 @@ def test_an_interrupt_at_a_question_leaves_it_open(project, folder, flags):
     assert state(folder).questions
 
 
-def test_in_the_background_a_run_goes_on_until_it_needs_the_user(project, folder, gate):
+@pytest.mark.parametrize("at_once", [False, True])
+def test_in_the_background_a_run_goes_on_until_it_needs_the_user(project, folder, gate, server, at_once):
     with Terminal(project, "resume", "last") as terminal:
         gate.wait()
         terminal.type(CTRL_Q)
         terminal.shows(b"Go on in the background")
         terminal.type(TAB + TAB + ENTER)
+        terminal.shows(b"Leave now")
+        terminal.type(TAB + ENTER) if at_once else gate.open()
         assert terminal.status() == 0 and terminal.is_usable()
     gate.open()
-    until(lambda: state(folder).questions and not folder.is_live())
+    until(lambda: state(folder).reason == "It is waiting for your answer." and not folder.is_live())
+    first = server.requests[0]
+    assert sum(request.body == first.body for request in server.requests) == 1 + at_once
 
 
 @pytest.mark.parametrize(

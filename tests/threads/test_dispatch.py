@@ -208,6 +208,17 @@ def test_a_kill_around_a_start_neither_repeats_nor_loses_a_thread(board, stage, 
     assert (threads, board.done) == ([("flow", "aborted"), ("manager", "completed")], {"Cart"})
 
 
+def test_winding_down_finishes_the_turn_and_starts_nothing_more(board, stage):
+    board.write("Cart", "Wheels")
+    dispatcher = board.dispatcher()
+    dispatcher.at_once = 1
+    board.plays["Cart"] = [lambda request: dispatcher.wind_down() or write("made\n", "own.txt")]
+    asyncio.run(asyncio.wait_for(dispatcher.dispatch(), PATIENCE))
+    assert ([run.status for run in dispatcher.runs.values()], board.done) == (["parked"], set())
+    board.dispatch()
+    assert board.done == {"Cart", "Wheels"} and (board.path.parent / "own.txt").exists()
+
+
 def test_a_thread_killed_after_settling_its_task_still_runs_its_last_hook(board, stage, harness):
     stage.configure(hooks={"onEnd": {"command": "echo >> log"}})
     harness.folder = board.folder(board.dispatch()[0].name)

@@ -53,6 +53,7 @@ class Dispatcher:
     _driving: dict[asyncio.Task[None], str] = field(default_factory=dict)
     _engines: WeakSet[Engine] = field(default_factory=WeakSet)
     _remarks: dict[str, str] = field(default_factory=dict)  # to the manager, by task
+    _winding_down: bool = False
 
     async def dispatch(self) -> None:
         with _only_dispatcher(self.path):
@@ -69,12 +70,18 @@ class Dispatcher:
                 for task in self._driving:
                     task.cancel()
                 await asyncio.gather(*self._driving, return_exceptions=True)
+                self._driving.clear()  # it may be tried again, once the user has given trust
 
     def leave_unattended(self) -> None:
         """The terminal has closed, so a thread that asks something parks."""
         self.wait = False
         for engine in self._engines:
             engine.wait = False
+
+    def wind_down(self) -> None:
+        self._winding_down = True
+        for engine in list(self._engines):
+            engine.wind_down()
 
     @property
     def _file(self) -> TaskFile:
@@ -113,6 +120,8 @@ class Dispatcher:
 
     def _fill(self) -> bool:
         """Wake each parent whose children have ended, then start what there is room for."""
+        if self._winding_down:
+            return False
         try:
             tasks, templates = self._file.read(), load(self.project, self.config).templates
         except UserError:
@@ -184,7 +193,8 @@ class Dispatcher:
 
                 recorder.listener = report
                 self._engines.add(engine := Engine(recorder, settings, wait=self.wait))
-                await engine.drive()
+                if not self._winding_down:
+                    await engine.drive()
 
         if not (folder := self._folder(name)).is_live():
             self._driving[asyncio.create_task(drive())] = name

@@ -54,6 +54,7 @@ Allow = Annotated[
 ]
 Attach = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A text file or a PDF for agents to read.")]
 Source = Annotated[str | None, typer.Option("--from", metavar="RUN", help="Start from another run's result.")]
+NoWeb = Annotated[bool, typer.Option("--no-web", help="Keep agents off the web.")]
 Trust = Annotated[bool, typer.Option("--trust", help="Allow what the project's settings or the run ask for.")]
 
 

@@ -58,6 +58,7 @@ def reason(
     no_final_check: Annotated[bool, _switch("--no-final-check", "Do not compare the winner with round 1.")] = False,
     source: shared.Source = None,
     attach: shared.Attach = None,
+    no_web: shared.NoWeb = False,
     headless: shared.Headless = False,
     wait: shared.Wait = False,
     as_json: shared.Json = False,
@@ -72,7 +73,8 @@ def reason(
     from thales_tui.catalog.launch import start_debate
     from thales_tui.debate.arguments import parse
 
-    options = shared.options(trust, attach, model=model, base_url=base_url, budget=budget, token_cap=token_cap)
+    flags = {"model": model, "base_url": base_url, "budget": budget, "token_cap": token_cap}
+    options = shared.options(trust, attach, web=False if no_web else None, **flags)
     options.settings(Path.cwd())
     on_screen, words = shared.has_terminal() and not (headless or as_json), words or []
     with shared.typed("-" if "-" in words else "", "task") as piped:

@@ -31,6 +31,7 @@ def thread(
     running: Annotated[bool, typer.Option("--running", help="For list: only those that are.")] = False,
     at_once: Annotated[int | None, typer.Option(min=1, help="For dispatch: how many tasks at a time.")] = None,
     attach: shared.Attach = None,
+    no_web: shared.NoWeb = False,
     headless: shared.Headless = False,
     wait: shared.Wait = False,
     as_json: shared.Json = False,
@@ -57,7 +58,7 @@ def thread(
         case "check":
             return _check(config, first)
     flags = {"model": model, "base_url": base_url, "budget": budget, "token_cap": token_cap, "allow": allow or None}
-    options = shared.options(trust, attach, **flags)
+    options = shared.options(trust, attach, web=False if no_web else None, **flags)
     options.settings(project)
     if name == "dispatch":
         from thales_tui.catalog.dispatch import AT_ONCE, Dispatcher

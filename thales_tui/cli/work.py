@@ -45,7 +45,7 @@ def run(
     source: shared.Source = None,
     attach: shared.Attach = None,
     check: Annotated[str, typer.Option(metavar="COMMAND", help="Your test, which the fix must pass.")] = "",
-    no_web: Annotated[bool, typer.Option("--no-web", help="Keep agents off the web.")] = False,
+    no_web: shared.NoWeb = False,
     headless: shared.Headless = False,
     wait: shared.Wait = False,
     as_json: shared.Json = False,

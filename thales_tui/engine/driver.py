@@ -18,6 +18,7 @@ from thales_tui.tools.base import ToolError
 
 POLL_SECONDS = 0.1
 POLLS_PER_FILE_CHECK = 50
+HANDED_OVER = "You sent it to the background."
 
 
 class Engine:
@@ -61,6 +62,10 @@ class Engine:
             await self._caller.close()
             if self.run.status == "running":
                 self._recorder.record(parked)
+
+    def wind_down(self) -> None:
+        """Park as soon as nothing would be lost: turns and tools under way finish, and no request follows."""
+        self.wait, self._caller.halt = False, HANDED_OVER
 
     async def _advance(self) -> bool:
         """Bring what is under way into line with what the protocol wants. False once there is no more."""
@@ -152,7 +157,7 @@ class Engine:
                 self._caller.halt = str(error)
                 return
             reason = self._caller.shortfall(call) if isinstance(error, OutOfBudget) else str(error)
-            if call.aside:
+            if call.aside and reason != HANDED_OVER:
                 record(CallFailed(key=call.key, reason=reason.rstrip("."), resumable=True))
             elif isinstance(error, OutOfBudget) and not call.uses_reserve:
                 self._unaffordable = call

@@ -67,6 +67,10 @@ class Job:
         """Go on until the user is next needed."""
         raise NotImplementedError
 
+    def wind_down(self) -> None:
+        """Stop once the turns under way have finished."""
+        raise NotImplementedError
+
     def join(self) -> None:
         """A worker that the app's exit cancelled early never gets its thread."""
         if self._begun:
@@ -110,7 +114,7 @@ class Driver(Job):
                 )
                 self._engine.wait = not self._unattended  # the terminal may have gone while it was being built
                 asyncio.run(self._until_stopped(self._engine.drive))
-            if not (self._stopping or self._unattended):
+            if not (self._stopping or self._unattended or self.asides_only):
                 self.chained = next_in_chain(self.folder, self._options)
         except OSError as error:
             raise Unwritable(self.folder, error) from error
@@ -124,6 +128,10 @@ class Driver(Job):
         self._unattended = True
         if self._engine:
             self._engine.wait = False
+
+    def wind_down(self) -> None:
+        self._unattended = True
+        (self._engine.wind_down if self._engine else self.stop)()
 
     def see_off(self, in_background: bool) -> tuple[str, bool]:
         folder, state = self.folder, library.summary(self.folder)["state"]
@@ -160,6 +168,9 @@ class Dispatch(Job):
     def leave_unattended(self) -> None:
         self.dispatcher.leave_unattended()
 
+    def wind_down(self) -> None:
+        self.dispatcher.wind_down()
+
     def see_off(self, in_background: bool) -> tuple[str, bool]:
         own = self.dispatcher
         if self.error or not in_background:
@@ -171,7 +182,8 @@ class Dispatch(Job):
             for each in (value if isinstance(value, list) else [value])
             if each is not None
         ]
-        _in_background(own.project, "thread", "dispatch", str(own.path), *flags, *["--in-place"] * own.in_place)
+        flags += ["--in-place"] * own.in_place + ["--no-web"] * (own.options.flags.get("web") is False)
+        _in_background(own.project, "thread", "dispatch", str(own.path), *flags)
         return f"{own.path.name} goes on in the background. See it with: thales-tui thread list", False
 
 

@@ -129,12 +129,12 @@ class Host(App[None]):
         return [job for job in (*self.drivers.values(), *self.dispatches) if not job.done.is_set()]
 
     async def action_quit(self) -> None:
-        if not self.at_work:
+        if self._in_background or not self.at_work:
             self.exit()
         elif self.screen.id != "quit":
             about = (
-                "Work is under way. Either way, every finished turn is kept. In the background, a run goes on until "
-                "it needs you."
+                "Work is under way. Parking keeps every finished turn, and drops those that are streaming. In the "
+                "background, a run goes on until it needs you."
             )
             choices = {"park": "Park and quit", "background": "Go on in the background", "stay": "Stay"}
             asking = Choice("Quit?", [about], choices)
@@ -142,9 +142,23 @@ class Host(App[None]):
             self.push_screen(asking, self._leave)
 
     def _leave(self, choice: str | None) -> None:
-        if choice in ("park", "background"):
-            self._in_background = choice == "background"
+        if choice == "park":
             self.exit()
+        elif choice == "background":
+            self._hand_over()
+
+    @work(group="quit")
+    async def _hand_over(self) -> None:
+        """Another process cannot take up a stream, so what is streaming finishes here."""
+        self._in_background = True
+        for job in self.at_work:
+            self._left_running[job] = None
+            job.wind_down()
+        about = "The turns that are streaming finish here first. If you leave now, they are paid for again."
+        self.push_screen(Choice("Going to the background…", [about], {"now": "Leave now"}), lambda _: self.exit())
+        while self.at_work:
+            await asyncio.sleep(0.1)
+        self.exit()
 
     def _interrupt(self, loop: asyncio.AbstractEventLoop) -> None:
         self._let_go(park=True)
