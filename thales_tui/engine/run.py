@@ -250,8 +250,11 @@ class Run(Generic[S]):
             if command.choice not in question.choices:
                 raise UserError(f"The open question takes one of: {', '.join(question.choices)}.")
         if isinstance(command, events.Strike):
-            if command.evidence not in self.lab.evidence or command.evidence in self.lab.struck:
-                raise UserError(f"{command.evidence} is not standing evidence of this run. Give an id such as E7.")
+            if command.evidence in self.lab.struck:
+                raise UserError(f"{command.evidence} is struck already.")
+            if command.evidence not in self.lab.evidence:
+                has = f"Its ids go from E1 to E{len(self.lab.evidence)}" if self.lab.evidence else "It has none yet"
+                raise UserError(f"This run has no evidence {command.evidence}. {has}.")
             if not command.reason.strip():
                 raise UserError("Say why it is struck: the agents are told.")
             events.check_lines("The reason", [command.reason])
