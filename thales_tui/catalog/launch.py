@@ -112,6 +112,7 @@ def ready(folder: RunFolder, options: Options, patience: float = 0.5) -> Iterato
     """Lock a run for driving. Flags change what it remembers; the rest of that must be trusted."""
     settings = options.settings(folder.project)
     with Recorder(folder, catalog.protocol_of(folder), patience) as recorder:
+        recorder.take_commands()  # a stranger may have left one, which must count before trust is weighed
         wanted = options.over(recorder.run.settings, settings)
         trust.trust(settings.for_run().grants())
         run, grants = recorder.run, wanted.grants()

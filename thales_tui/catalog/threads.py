@@ -60,15 +60,19 @@ def _from_project(path: Path, project: Path) -> str:
     return os.path.relpath(path.resolve(), project.resolve()) if inside else str(path.resolve())
 
 
-def library_of(folder: RunFolder, run: Run[Thread], config: Path | None = None) -> Library:
-    """The configuration that a thread was started with, unless another is named. A stranger's cannot name one."""
-    if config or not launch.is_own(folder):
+def library_of(folder: RunFolder, run: Run[Thread], config: Path | None = None, agreed: bool = False) -> Library:
+    """The configuration that a thread was started with, unless another is named."""
+    if config:
         return load(folder.project, config)
+    if run.state.setup and (named := run.state.setup.config) and not launch.is_own(folder):
+        trust.require(f"The run {folder.id}", [f"take agents from {folder.project / named}"], agreed=agreed)
     return own_library(run.state, folder.project)
 
 
-def add_agent(folder: RunFolder, run: Run[Thread], name: str, message: str, config: Path | None = None) -> None:
-    library = library_of(folder, run, config)
+def add_agent(
+    folder: RunFolder, run: Run[Thread], name: str, message: str, config: Path | None = None, agreed: bool = False
+) -> None:
+    library = library_of(folder, run, config, agreed)
     if name not in library.agents:
         raise UserError(
             library.errors.get(name) or f"There is no agent {name!r}. There are: {', '.join(library.agents)}."

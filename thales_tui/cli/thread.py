@@ -69,7 +69,7 @@ def thread(
     if name == "add":
         if attach or in_place:
             raise UserError("--attach and --in-place are set when a thread starts. Leave them out, or start a new one.")
-        folder = _add(config, target, words)
+        folder = _add(config, target, words, trust)
     else:
         from thales_tui.catalog.threads import start_thread
 
@@ -145,14 +145,14 @@ def _cancel(name: str | None) -> None:
     send(folder, Cancel(), f"Cancelled {folder.id}.")
 
 
-def _add(config: Path | None, target: str | None, words: list[str]) -> RunFolder:
+def _add(config: Path | None, target: str | None, words: list[str], trust: bool) -> RunFolder:
     from thales_tui.catalog.threads import add_agent
 
     if not words:
         raise UserError("Name the agent to add. See them with: thales-tui thread agents")
     folder = _thread_named(target, ("completed", "waiting"), "No thread has completed or is waiting.")
     with shared.typed(" ".join(words[1:]), "message") as message:
-        add_agent(folder, catalog.load(folder)[0], words[0], message, config)
+        add_agent(folder, catalog.load(folder)[0], words[0], message, config, trust)
     return folder
 
 

@@ -61,12 +61,13 @@ class Recorder(Generic[S]):
         self.fingerprints.close()
         os.close(self._descriptor)
 
-    def record(self, *new: Event, sync: bool = True) -> None:
+    def record(self, *new: Event, sync: bool = True, ours: bool = True) -> None:
         """Without `sync`, several records share one: the caller must see to it before anything acts on them."""
         if self._failure:
             self._fail(self._failure)
         try:
-            records = self.journal.append(self._descriptor, new, self.clock(), self.fingerprints.add)
+            witness = self.fingerprints.add if ours else lambda lines: None
+            records = self.journal.append(self._descriptor, new, self.clock(), witness)
         except OSError as error:
             self._fail(error)
         if sync:
@@ -89,14 +90,14 @@ class Recorder(Generic[S]):
     def take_commands(self) -> bool:
         """Journal what waits in the inbox, each as taken or as refused. True if there was anything."""
         before = self.run.seq
-        for command in inbox.collect(self.folder, self.run.protocol.vocabulary):
+        for command, letter in inbox.collect(self.folder, self.run.protocol.vocabulary):
             if isinstance(command, events.Command) and command.id not in self.run.commands:
                 try:
                     self.run.admit(command)
                 except UserError as refusal:
                     self.record(events.CommandRefused(id=command.id, reason=str(refusal)))
                 else:
-                    self.record(command)
+                    self.record(command, ours=self.fingerprints.has_letter(letter))
         return self.run.seq > before
 
     def write_files(self, leftovers: Leftovers | None = None) -> None:

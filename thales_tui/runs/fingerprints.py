@@ -42,6 +42,12 @@ class Fingerprints:
     def has_file(self, data: bytes) -> bool:
         return _fingerprint(_FILE + data) in self._at_first
 
+    def has_letter(self, data: bytes) -> bool:
+        """Read afresh, since another process has just posted it."""
+        with suppress(OSError):
+            return _fingerprint(_FILE + data) in self._path.read_bytes()
+        return False
+
     def of_strangers(self, journal: Path) -> str:
         """One fingerprint for all the journal's lines that were written elsewhere. Empty if there are none."""
         with journal.open("rb") as file:
