@@ -96,3 +96,12 @@ def test_attempts_that_fail_draw_on_the_budget(harness):
     harness.script = lambda request: Dropped(dearest(request, submit(request.role)))
     run = harness.drive(budget=0.8, web=False, retries=1000)
     assert "--budget" in run.reason and 0.2 < run.calls.spent.usd <= 0.8
+
+
+def test_a_server_whose_counting_is_down_is_used_all_the_same(harness, monkeypatch):
+    def down(service, body):
+        raise Rejected(HttpError(503, "api_error", "No upstream."))
+
+    monkeypatch.setenv("THALES_RETRIES", "0")
+    monkeypatch.setattr(Service, "count_tokens", down)
+    assert harness.drive(budget=2).status == "completed"

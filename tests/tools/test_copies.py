@@ -141,3 +141,15 @@ def test_resume_restores_a_branchs_copy_which_no_challenger_changes(harness, sto
     assert not harness.drive().notices
     assert any("sum(ITEMS, 0)" in text for text in seen) and "spoilt" not in "".join(seen)
     assert not results(harness)[0].is_error
+
+
+@needs_sandbox
+def test_a_treeless_clone_has_a_history(project, tmp_path):
+    for number in range(2):
+        write(project, {"count": f"{number}\n"})
+        commit(project, f"Count {number}")
+    git(project, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=tree:0", project.as_uri(), "treeless")
+    with Harness(tmp_path / "treeless") as harness:
+        (ran,) = use(harness, sh("git log --oneline && git status"))
+    assert "Count 0" in ran.text and "exit status 0" in ran.text

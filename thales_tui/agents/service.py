@@ -46,6 +46,7 @@ class Service:
         self._calm_at = 0.0
         self._quota_spent = ""
         self.counts_tokens = True  # as far as we know
+        self._counting_is_down = False
         self._audited: dict[str, int] = {}  # by model, the estimated size of a prompt that it read whole
 
     async def turn(self, call: AgentCall, model: Model, conversation: Conversation) -> Turn:
@@ -73,8 +74,7 @@ class Service:
 
     async def _attempt(self, call: AgentCall, model: Model, talk: Conversation, failures: int) -> Turn:
         client, effort = self._connect(), self._run_settings.effort_for(call.role)
-        with self._accounted(call, failures, Charge):
-            prompt = await self._most_tokens(model, talk)
+        prompt = talk.most_tokens(await self._counted(call, model, talk, failures))
         async with self._host.reserve(call, model, prompt) as allowance:
             if self._quota_spent:
                 raise QuotaSpent(self._quota_spent)
@@ -99,13 +99,19 @@ class Service:
                 self._host.record(RequestFailed(key=call.key, cause=str(error) or "stopped", charge=charge, wait=wait))
             raise
 
-    async def _most_tokens(self, model: Model, talk: Conversation) -> int:
+    async def _counted(self, call: AgentCall, model: Model, talk: Conversation, failures: int) -> int | None:
         """A token for each byte is safe, but about four times the truth. Where that would hurt, we ask."""
-        counted = None
-        if self._host.is_dear(model, talk.unmeasured):
-            counted = await self._connect().count(model.name, talk.new_blocks())
-            self.counts_tokens = counted is not None
-        return talk.most_tokens(counted)
+        if self._counting_is_down or not self._host.is_dear(model, talk.unmeasured):
+            return None
+        try:
+            with self._accounted(call, failures, Charge):
+                counted = await self._connect().count(model.name, talk.new_blocks())
+        except Transient as error:
+            if error.wait is not None:
+                raise
+            counted, self._counting_is_down = None, True  # the retries are used up, and messages may work all the same
+        self.counts_tokens = counted is not None
+        return counted
 
     async def _audit(self, call: AgentCall, model: Model, talk: Conversation, turn: Turn, counted: int) -> Turn:
         """The turn, unless its server proves not to have read all of the prompt."""

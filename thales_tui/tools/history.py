@@ -29,9 +29,10 @@ def write_history(folder: Path, project: Project, head: str, objects: Path, seen
         (folder / "HEAD").write_text(f"{head}\n")
         (folder / "packed-refs").write_bytes(b"".join(b"%b %b\n" % (target, name) for name, target in refs.items()))
         (objects / "pack").mkdir(parents=True)
+        tips = b"\n".join([head.encode(), *refs.values()])
+        present = _git(folder, "rev-list", "--objects", "--missing=allow-any", "--stdin", feed=tips)
         # Deltas are reused, and no new ones sought.
-        options = ("-q", "--revs", "--missing=allow-any", "--window=0", "--compression=1")
-        _git(folder, "pack-objects", *options, objects / "pack/pack", feed=b"\n".join([head.encode(), *refs.values()]))
+        _git(folder, "pack-objects", "-q", "--window=0", "--compression=1", objects / "pack/pack", feed=present)
         _git(folder, "read-tree", "HEAD")
     alternates.write_bytes(bytes(seen_at) + b"\n")
 
