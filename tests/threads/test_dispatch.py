@@ -1,6 +1,7 @@
 import asyncio
 import itertools
 import re
+import shutil
 import threading
 
 import pytest
@@ -13,9 +14,11 @@ from thales_tui.catalog.dispatch import Dispatcher
 from thales_tui.catalog.threads import add_agent
 from thales_tui.engine.events import Cancel
 from thales_tui.errors import UserError
+from thales_tui.paths import state_folder
 from thales_tui.runs.folder import RunFolder
 from thales_tui.scripted import Call, Reply, Say
 from thales_tui.threads.tasks.file import TaskFile
+from thales_tui.trust import Untrusted, trust
 
 PARTS = [{"text": "Wheels", "key": "wheels"}, {"text": "Axle"}]
 REFUSAL = Reply(Say("No."), refusal_category="cyber")
@@ -275,3 +278,37 @@ def test_one_dispatcher_holds_the_file_and_the_next_takes_up_its_threads(board):
     gate.open()
     claim = board.tasks["Cart"].claimed_by
     assert ([run.name for run in board.dispatch()], board.done) == ([claim], {"Cart"})
+
+
+def test_a_dispatcher_can_be_tried_again_once_trust_is_given(board):
+    board.plays["Cart"] = [Call("ask_user", {"question": "Which?"})]
+    board.dispatch()
+    shutil.rmtree(state_folder() / "written")
+    dispatcher = board.dispatcher()
+    with pytest.raises(Untrusted) as asked:
+        asyncio.run(dispatcher.dispatch())
+    trust(asked.value.grants)
+    asyncio.run(dispatcher.dispatch())
+    assert [bool(run.questions) for run in dispatcher.runs.values()] == [True]
+
+
+def test_a_parent_wakes_though_a_kill_left_the_awaited_threads_summary_behind(board, stage, harness):
+    summary = (awaited := stage.start(message="**Task:** Other")).path / "summary.json"
+    before = summary.read_bytes()
+    board.plays["Cart"] = [Call("thread_wait", {"on_threads": [awaited.id]})]
+    board.dispatch()
+    harness.drive()
+    summary.write_bytes(before)
+    board.dispatch()
+    assert board.done == {"Cart"}
+
+
+def test_a_retry_is_told_of_the_subtasks_that_are_done(board, stage):
+    board.plays["Cart"] = [Call("thread_wait", {"subtasks": PARTS}), REFUSAL]
+    board.dispatch()
+    assert "(done): Wheels" in stage.prompts("doer")[-1] and len(board.done) == 3
+
+
+def test_no_web_reaches_each_thread(board, cli, harness):
+    assert cli("thread", "dispatch", "--no-web", "--base-url", harness.server.url).status == 0
+    assert "web_search" not in str(harness.server.requests[0].body["tools"])

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -7,8 +8,12 @@ from tests.threads.stage import MESSAGE, abort, labels, prompt, rule, write
 from thales_tui.catalog import launch
 from thales_tui.catalog.threads import add_agent
 from thales_tui.engine.events import Cancel
+from thales_tui.engine.recorder import now
 from thales_tui.errors import UserError
+from thales_tui.paths import state_folder
+from thales_tui.runs.events import Record
 from thales_tui.scripted import Call, Reply, Say, overloaded
+from thales_tui.threads.events import AgentAdded
 from thales_tui.threads.report import lifecycle
 
 FIRST, SPARE = "claude-opus-5-6", "claude-sonnet-5-6"
@@ -199,3 +204,30 @@ class TestControl:
         run = stage.run()
         assert (run.status, labels(run)) == ("completed", ["doer"])
         assert "1. Wheels" in run.reason
+
+
+def test_an_added_agent_neither_approves_nor_applies_what_was_cut_short(stage, harness, project):
+    stage.configure(rule("doer", "doer"), maxTotalSteps=1)
+    stage.plays["doer"] = [write("new\n", "notes.txt")]
+    stage.run()
+    add_agent(harness.folder, harness.run, "doer", "Hello")
+    run = harness.drive()
+    assert len(run.state.steps) == 2 and "Cut short" in run.reason and not (project / "notes.txt").exists()
+
+
+def test_a_command_that_a_stranger_left_in_the_inbox_waits_for_trust(stage, harness, cli):
+    stage.configure()
+    guest = AgentAdded(agent=stage.run().state.pipeline.agents["doer"], message="From elsewhere")
+    (harness.folder.path / "inbox").mkdir(exist_ok=True)
+    (harness.folder.path / "inbox/1.json").write_bytes(Record(0, now(), guest).line())
+    asked = len(harness.server.requests)
+    assert all("--trust" in cli("resume", "last", "--headless").err for _ in range(2))
+    assert len(harness.server.requests) == asked
+
+
+def test_a_strangers_thread_names_its_configuration_only_with_trust(stage, project, cli):
+    stage.configure(agents={"doer": {}, "extra": {}})
+    stage.run(config=stage.file.rename(project / "mine.json"))
+    shutil.rmtree(state_folder() / "written")
+    assert "--trust" in cli("thread", "add", "extra", "Hello").err
+    assert cli("thread", "add", "extra", "Hello", "--trust").status == 0

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from thales_tui.catalog.launch import Options, start_investigation
+from thales_tui.catalog.library import DEMO_FOLDER
 from thales_tui.errors import UserError
 from thales_tui.runs.folder import RunFolder
 from thales_tui.scripted.plays import demo, demo_explorers
@@ -15,7 +16,7 @@ def start_demo(parent: Path, project: Path | None = None) -> RunFolder:
     if project is None and not any(parent.iterdir()):
         project = parent
     if project is None:
-        names = (parent / ("thales-demo" if number == 1 else f"thales-demo-{number}") for number in count(1))
+        names = (parent / (DEMO_FOLDER + f"-{number}" * (number > 1)) for number in count(1))
         project = next(path for path in names if not path.exists())
     if project.exists() and (not project.is_dir() or any(project.iterdir())):
         raise UserError(f"{project} is not an empty folder. Name a new one.")

@@ -136,13 +136,15 @@ class Dispatcher:
         pending = in_hand | {task.id for task in tasks if not task.is_over}
         for name, run in self.runs.items():
             awaited = None if name in busy or run.ended or run.halted else run.state.awaiting
-            if awaited and pending.isdisjoint(awaited.tasks) and not others.unfinished(self.project, awaited.threads):
+            if not awaited or not pending.isdisjoint(awaited.tasks):
+                continue
+            if not others.unfinished(self.project, PROTOCOL, awaited.threads):
                 self._drive(name)
         if not self._is_held_up():
             in_hand |= {run.state.task.id for run in self.runs.values() if run.state.task and not run.ended}
             ready = [task for task in eligible(tasks, templates, now()) if task.id not in in_hand]
             for task in ready[: max(0, min(self.at_once - len(self._driving), MAX_THREADS - len(self.runs)))]:
-                self._start(task)
+                self._start(task, [each for each in tasks if task.id and each.parent == task.id])
         return bool(self._driving)
 
     def _is_held_up(self) -> bool:
@@ -162,9 +164,9 @@ class Dispatcher:
                 self._remarks[task.id] = f"\n\nA worker gave this task up as {control.kind}: {control.diagnosis}"
         return replace(task, blocked_by="", template=MANAGER) if self._remarks[task.id] else task
 
-    def _start(self, task: Task) -> None:
+    def _start(self, task: Task, children: list[Task]) -> None:
         template, task = task.template, self._file.claim(task, STARTING)
-        message = as_input(task, self.project.name) + self._remarks.pop(task.id, "")
+        message = as_input(task, self.project.name, children) + self._remarks.pop(task.id, "")
         how: dict[str, Any] = {"config": self.config, "in_place": self.in_place, "task": self._reference(task.id)}
         try:
             folder = start_thread(self.project, self.options, template, message, title=task.text, **how)

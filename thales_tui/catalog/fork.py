@@ -7,12 +7,11 @@ from typing import Any
 from thales_tui import catalog, trust
 from thales_tui.catalog import launch
 from thales_tui.catalog.foreign import NEVER_STARTED
-from thales_tui.catalog.library import is_readable
 from thales_tui.engine.events import Forked, Parked, SettingsChanged
 from thales_tui.engine.recorder import now
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
-from thales_tui.runs.folder import INTERRUPTED, RunFolder
+from thales_tui.runs.folder import INTERRUPTED, RunFolder, is_readable
 from thales_tui.runs.journal import Journal, lines_of
 from thales_tui.tools.attachments import FOLDER
 

@@ -1,8 +1,6 @@
 """Finding a project's runs, and saying where each stands, from its small summary alone."""
 
-import json
 import os
-import stat
 from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
@@ -12,10 +10,10 @@ from typing import Any
 from thales_tui import catalog
 from thales_tui.errors import UserError
 from thales_tui.paths import shipped
-from thales_tui.runs.folder import HOMES, INTERRUPTED, SKILL_LEDGER, SUMMARY, RunFolder
+from thales_tui.runs.folder import HOMES, INTERRUPTED, SKILL_LEDGER, RunFolder, is_readable
 
 OLDER_DEBATES = Path("reason")
-MAX_FILE_BYTES = 50_000_000
+DEMO_FOLDER = "thales-demo"
 MAX_HITS = 30
 
 Summary = dict[str, Any]
@@ -29,8 +27,10 @@ _NEEDED: dict[str, Any] = (
 
 
 def folders(project: Path) -> list[RunFolder]:
-    """The project's runs, those that other tools wrote too."""
+    """The project's runs, those that other tools wrote too, and those of the demos that were set up in it."""
     homes = [project / home for home in (*HOMES.values(), OLDER_DEBATES)]
+    demos = [path for path in project.glob(f"{DEMO_FOLDER}*") if not path.is_symlink()]
+    homes += [demo / home for demo in sorted(demos) for home in HOMES.values()]
     candidates = [*(path for home in homes for path in _inside(home)), project / SKILL_LEDGER]
     return [folder for folder in map(RunFolder, candidates) if _is_run(folder)]
 
@@ -126,22 +126,10 @@ def search(told: Summary, query: str) -> list[str] | None:
     return list(dict.fromkeys(islice(lines, MAX_HITS)))
 
 
-def is_readable(path: Path) -> bool:
-    """A plain file of a sane size: a stranger's run may hold links, pipes or anything else."""
-    with suppress(OSError):
-        status = path.lstat()
-        return stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
-    return False
-
-
 def _stored(folder: RunFolder) -> Summary | None:
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        if not is_readable(folder.path / SUMMARY):
-            return None
-        told: Summary = json.loads((folder.path / SUMMARY).read_bytes())
-        journal = folder.journal.lstat()
-        if stat.S_ISREG(journal.st_mode) and told.pop("journal_bytes") == journal.st_size and _is_sound(told):
-            return {name: value for name, value in told.items() if name not in ("id", "path", "sample")}
+    with suppress(KeyError, TypeError):
+        if (told := folder.read_summary()) and _is_sound(told):
+            return {name: value for name, value in told.items() if name not in ("path", "sample")}
     return None
 
 

@@ -6,8 +6,10 @@ import json
 import os
 import shlex
 import shutil
+import stat
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from thales_tui.errors import UserError
 from thales_tui.paths import shipped
 
 MAX_HEADER_BYTES = 1_000_000
+MAX_FILE_BYTES = 50_000_000
 FORMAT = 1
 INTERRUPTED = "It was interrupted."
 JOURNAL = "journal.jsonl"
@@ -166,10 +169,28 @@ class RunFolder:
         except OSError:
             return False
 
+    def read_summary(self) -> dict[str, Any] | None:
+        """None unless it is up to date with the journal."""
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            if is_readable(self.path / SUMMARY):
+                told: dict[str, Any] = json.loads((self.path / SUMMARY).read_bytes())
+                journal = self.journal.lstat()
+                if stat.S_ISREG(journal.st_mode) and told.pop("journal_bytes") == journal.st_size:
+                    return told | {"id": self.id}
+        return None
+
     def write_summary(self, summary: dict[str, Any]) -> None:
         draft = self.path / f".{SUMMARY}"
         draft.write_text(json.dumps(summary))
         draft.replace(self.path / SUMMARY)
+
+
+def is_readable(path: Path) -> bool:
+    """A plain file of a sane size: a stranger's run may hold links, pipes or anything else."""
+    with suppress(OSError):
+        status = path.lstat()
+        return stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+    return False
 
 
 def _new_folder(parent: Path, name: str) -> Path:

@@ -194,6 +194,10 @@ def _fail_step(run: Run[Thread], step: Step, event: CallFailed) -> None:
 def _stop(state: Thread, stopped: events.Stopped) -> list[Job]:
     """The patch goes in, and the task is settled, before the last hook; then what that hook's agent changed."""
     state.stopped = stopped
+    if state.succeeded and state.cut_short:
+        state.stopped = state.cut_short
+    elif stopped.cut_short:
+        state.cut_short = stopped
     applies: list[Job] = ["apply"] if state.succeeded and not state.in_place else []
     hook = _hook(state, "end")
     return [*applies, *_settle(state), *hook, *(applies if hook else []), "end"]

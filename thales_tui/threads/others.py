@@ -1,14 +1,12 @@
 """Looking at the project's other threads."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from thales_tui.engine.run import Protocol, Run
 from thales_tui.errors import UserError
-from thales_tui.runs.folder import HOMES, JOURNAL, SUMMARY, RunFolder
+from thales_tui.runs.folder import HOMES, JOURNAL, RunFolder
 from thales_tui.threads.events import TaskRef
 from thales_tui.threads.state import Thread
 
@@ -26,7 +24,7 @@ def find(project: Path, protocol: Protocol[Thread], key: str, values: Sequence[s
     found = []
     for folder in folders(project):
         with suppress(UserError, OSError):
-            if ((told := _stored(folder)) is None or told.get(key) in values) and folder.protocol() == "thread":
+            if ((told := folder.read_summary()) is None or told.get(key) in values) and folder.protocol() == "thread":
                 run = protocol.load(folder)[0]
                 found += [run] * ((run.summary() | {"id": folder.id})[key] in values)
     return sorted(found, key=lambda run: run.began)
@@ -36,15 +34,14 @@ def on_task(project: Path, protocol: Protocol[Thread], task: TaskRef) -> list[Ru
     return [run for run in find(project, protocol, "task", [task.id]) if run.state.task == task]
 
 
-def unfinished(project: Path, names: Sequence[str]) -> list[RunFolder]:
-    """By their summaries alone, so that it can be asked often."""
-    named = (folder for folder in (folders(project) if names else ()) if folder.id in names)
-    return [folder for folder in named if (_stored(folder) or {}).get("state", "parked") in UNFINISHED]
+def unfinished(project: Path, protocol: Protocol[Thread], names: Sequence[str]) -> list[RunFolder]:
+    """By their summaries where it can be, so that it can be asked often."""
 
+    def has_ended(folder: RunFolder) -> bool:
+        if told := folder.read_summary():
+            return told.get("state", "parked") not in UNFINISHED
+        with suppress(UserError, OSError):  # a kill can come between the end and its summary
+            return not folder.is_live() and protocol.load(folder)[0].ended
+        return False
 
-def _stored(folder: RunFolder) -> dict[str, Any] | None:
-    path = folder.path / SUMMARY
-    with suppress(OSError, ValueError, TypeError, RecursionError):
-        if path.is_file() and not path.is_symlink():
-            return dict(json.loads(path.read_bytes()), id=folder.id)
-    return None
+    return [folder for folder in (folders(project) if names else ()) if folder.id in names and not has_ended(folder)]

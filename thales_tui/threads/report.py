@@ -7,7 +7,7 @@ from thales_tui.threads.state import WORKSPACE, Thread
 
 _REASONS = {
     "converged": "the marker was written",
-    "no_matching_transition": "no rule leads on",
+    "no_matching_transition": "its last step is done",
     "max_iterations": "it reached its limit of steps or iterations",
     "cost_limit": "it reached its cost limit",
     "slow_pattern": "a pattern took too long to match",

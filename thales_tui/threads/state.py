@@ -84,6 +84,7 @@ class Thread:
     found: dict[str, bool | None] = field(default_factory=dict)  # by pattern
     control: Control | None = None
     stopped: Stopped | None = None
+    cut_short: Stopped | None = None  # an added agent does not lift it, since no rule judges its step
     error: str = ""
     task_settled: bool = False
     hook_starts: int = 0

@@ -60,7 +60,7 @@ async def sleep(run: Run[Thread], context: Context) -> ChildrenChecked:
     last_live = time.monotonic()
     while True:
         await asyncio.sleep(POLL_SECONDS)
-        if not (left := others.unfinished(context.bench.project.root, run.state.awaiting.threads)):
+        if not (left := others.unfinished(context.bench.project.root, run.protocol, run.state.awaiting.threads)):
             return await check_children(run, context)
         if any(folder.is_live() for folder in left):
             last_live = time.monotonic()

@@ -141,7 +141,7 @@ def _problems(task: Task, by_id: Mapping[str, Task], templates: Collection[str])
         yield Problem("error", "missing-parent", task.line, f"The parent {task.parent!r} is no task's id.")
 
 
-def as_input(task: Task, project_name: str) -> str:
+def as_input(task: Task, project_name: str, children: Sequence[Task] = ()) -> str:
     """The task as a thread's `{{input}}`."""
     facts = {
         "Project": project_name,
@@ -152,6 +152,9 @@ def as_input(task: Task, project_name: str) -> str:
         "Plan (MUST read)": task.plan,
         "Details": task.details,
         "Note": task.note,
+        "Subtasks that exist already, so do not add them again": "".join(
+            f"\n- {each.id} ({'blocked' if each.blocked_by else each.status}): {each.text}" for each in children
+        ),
     }
     lines = [f"**{label}:** {value}".replace("\n", "\n  ") for label, value in facts.items() if value]
     guidance = (

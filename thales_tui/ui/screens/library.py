@@ -15,7 +15,7 @@ from textual.widgets import Input
 
 from thales_tui.catalog import library
 from thales_tui.catalog.library import Summary
-from thales_tui.runs.folder import RunFolder
+from thales_tui.runs.folder import RunFolder, is_readable
 from thales_tui.text import one_line, plural
 from thales_tui.ui.content import GAP, MUTED, UNITS, dotted, line, spread, text
 from thales_tui.ui.screens.base import ThalesScreen
@@ -98,7 +98,7 @@ class Library(ThalesScreen):
 
     @work(group="reload", exclusive=True)
     async def reload(self) -> None:
-        runs = await asyncio.to_thread(_summaries, self.thales.project, list(self.thales.drivers))
+        runs = await asyncio.to_thread(library.summaries, self.thales.project)
         self.call_later(self._headline.redraw)
         if self.is_active and (runs != self._runs or self.opened):
             self._runs = runs
@@ -137,7 +137,7 @@ class Library(ThalesScreen):
         if not (told := self._rows.current):
             return self._preview.sync(None, [])
         hits, body = (self._hits or {}).get(told["path"]), ""
-        if not hits and (path := next(filter(library.is_readable, (Path(told["path"], n) for n in _PREVIEWED)), None)):
+        if not hits and (path := next(filter(is_readable, (Path(told["path"], n) for n in _PREVIEWED)), None)):
             with suppress(OSError):
                 async with aiofiles.open(path, encoding="utf-8-sig", errors="replace") as file:
                     body = await file.read(PREVIEW_CHARACTERS)
@@ -202,13 +202,6 @@ class Library(ThalesScreen):
     def action_end_search(self) -> None:
         self._search.display, self._search.value = False, ""
         self._rows.focus()
-
-
-def _summaries(project: Path, driven: list[RunFolder]) -> list[Summary]:
-    """The demo has a project of its own, and the user must be able to go back to it."""
-    others = dict.fromkeys(folder.project for folder in driven if folder.project.resolve() != project.resolve())
-    elsewhere = [told for other in others for told in library.summaries(other) if not told["sample"]]
-    return elsewhere + library.summaries(project)
 
 
 def _standing(told: Summary, body: str) -> Iterator[Part]:
