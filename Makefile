@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint smoke bench clean
 
 run: .venv/ready
-	@$(BIN)/thales-tui $(ARGS)
+	@$(BIN)/thales-tui $(ARGS) || [ $$? = 3 ]  # 3: a run is parked
 
 test: .venv/ready
 	$(BIN)/pytest -q -n auto $(ARGS)

@@ -78,6 +78,13 @@ def test_the_demo_converges_verifies_and_its_patch_cures_the_flake(cli, demo, mo
     verified = cli("verify", "last", "--yes")  # the patch has changed a cited line
     (flagged,) = [line for line in verified.out.splitlines() if line.startswith(("stale", "broken"))]
     assert verified.status == 1 and flagged.startswith("stale") and "warehouse_for returns" in flagged
+    assert "as the patch of branch-2 is applied" in verified.out
+
+
+def test_a_demo_is_found_from_the_folder_in_which_it_was_started(cli, project):
+    folder = start_demo(project)
+    assert folder.project != project and str(folder.path) in cli("status", "last").out
+    assert f"{folder.id}  parked     scripted" in cli("list").out
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_redirect_reopens_a_finished_run():
     play.send(CheckpointRequested())
     play.through(6, judge=CONVERGED).cycle()
     assert play.run.status == "completed"
-    with pytest.raises(UserError, match="A redirect reopens it"):
+    with pytest.raises(UserError, match="To reopen it"):
         play.send(Note(text="More."))
     play.steer("redirect", text="Now the fix.")
     play.record(Resumed())

@@ -13,7 +13,7 @@ def test_striking_what_killed_a_branch_brings_the_reviver_and_marks_what_cites_i
         deliverer={"evidence_anchors": [claim]},
     )
     assert harness.drive().status == "completed" and cli("verify", "last").status == 0
-    assert "not standing evidence" in cli("strike", "last", "E9", "Wrong").err
+    assert "no evidence E9" in cli("strike", "last", "E9", "Wrong").err
     assert cli("strike", "last", "e1", "An", "old", "file").status == 0
     verified = cli("verify", "last")
     assert verified.status == 1 and "E1 was struck: An old file" in verified.out

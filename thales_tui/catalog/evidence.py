@@ -58,7 +58,7 @@ class Verification:
 
     async def findings(self) -> AsyncGenerator[tuple[Anchor, Finding], None]:
         bench = Bench(self.folder, self.run.lab, self.journal, self.settings.sandbox, lambda event: None, "verify")
-        verifier = Verifier(bench)
+        verifier = Verifier(bench, has_project=not self.folder.is_sample)
         try:
             for claim in self.claims:
                 yield claim, await verifier.claim(claim.citations)

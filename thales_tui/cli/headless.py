@@ -111,12 +111,14 @@ async def until_stopped(work: Coroutine[Any, Any, None], on_hangup: Callable[[],
 def _conclude(folder: RunFolder, run: Run[Any]) -> int:
     spent = run.calls.spent
     cost = f"${spent.usd:.2f}{f' and {spent.unpriced_tokens:,} unpriced tokens' * bool(spent.unpriced_tokens)} spent"
+    cost = "nothing spent" if run.script else cost
     if run.ended:
         say(f"{run.status.capitalize()}; {cost}. {run.reason}".rstrip())
         return FAILED if run.status in ("failed", "cancelled") else 0
     for question in run.questions.values():
         say(_asking(folder, question))
-    say(f"Parked; {cost}. {run.reason}\nTo go on: thales-tui resume {folder.handle}")
+    more = next((f" {flag} MORE" for flag in ("--budget", "--token-cap") if run.reason.endswith(f"{flag}.")), "")
+    say(f"Parked; {cost}. {run.reason}\nTo go on: thales-tui resume {folder.handle}{more}")
     return PARKED
 
 

@@ -20,6 +20,10 @@ def _cells(text: str) -> int:
     return cell_len(text)
 
 
+def _cost(told: library.Summary) -> str:
+    return "scripted" if told.get("scripted") else f"${told['cost_usd']:.2f}"
+
+
 @app.command("list", rich_help_panel=LOOK)
 def list_runs(as_json: shared.Json = False) -> None:
     """List this project's runs, and the samples."""
@@ -30,7 +34,7 @@ def list_runs(as_json: shared.Json = False) -> None:
     width = max(map(_cells, names), default=0)
     rows = [
         f"{name}{' ' * (width - _cells(name))}  {'waiting' if told.get('question') else told['state']:<9}  "
-        f"${told['cost_usd']:>6.2f}  {'↳ ' * bool(told['depth'])}{one_line(told['title'], 60)}"
+        f"{_cost(told):>8}  {'↳ ' * bool(told['depth'])}{one_line(told['title'], 60)}"
         for name, told in zip(names, runs, strict=True)
     ]
     return out("\n".join(rows) or 'No runs yet. Start one with: thales-tui run "your question"')
@@ -51,7 +55,7 @@ def status(name: shared.RunName, as_json: shared.Json = False) -> None:
         "verdict": told.get("verdict"),
         "next": told.get("next"),
         **{b["id"]: f"{b['name']} ({b['status']}, {b['confidence']})" for b in told.get("branches", [])},
-        "cost": f"${told['cost_usd']:.2f} of ${told['budget_usd']:.2f}",
+        "cost": _cost(told) + f" of ${told['budget_usd']:.2f}" * (not told.get("scripted")),
         "unpriced": told["unpriced_tokens"] and f"{told['unpriced_tokens']:,} tokens",
         "folder": told["path"],
     }
@@ -77,11 +81,12 @@ def doctor(
     live: Annotated[bool, typer.Option("--live", help="Also try the model, with three requests: a few cents.")] = False,
     model: shared.Model = None,
     base_url: shared.BaseUrl = None,
+    trust: shared.Trust = False,
 ) -> None:
     """Check the set-up, and say how to mend what is missing."""
     from thales_tui.catalog.doctor import examine
 
-    findings = list(examine(Path.cwd(), shared.options(model=model, base_url=base_url), live))
+    findings = list(examine(Path.cwd(), shared.options(trust, model=model, base_url=base_url), live))
     for finding in findings:
         out(f"{finding.level:<8} {finding.topic:<9} {finding.text}")
     raise typer.Exit(FAILED if any(finding.level == "problem" for finding in findings) else 0)

@@ -148,7 +148,7 @@ def demo(
     from thales_tui.catalog.demo import start_demo
 
     started = start_demo(Path.cwd(), folder)
-    shared.say(f"The demo's project is {started.project}. Run further commands on it from there.")
+    shared.say(f"The demo's project is {started.project}.")
     on_screen = shared.has_terminal() and not (headless or as_json)
     go_on(started, shared.options(), on_screen=on_screen, wait=wait, as_json=as_json, new=True)
 

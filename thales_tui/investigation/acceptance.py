@@ -25,7 +25,7 @@ def check_step(state: Investigation) -> Perform:
         if not cycle and (finished.status in _CANNOT_RUN or _NO_MODULE.match(text)):
             raise UserError(
                 f"Your check cannot run in a copy of the project: {one_line(text, 300)}. Nothing was spent. "
-                "Install what it needs, or list that under paths in [sandbox]."
+                "Install what it needs, or list that under paths in [sandbox]. If it is mistyped, start a new run."
             )
         title = f"$ {command} (your check, on {branch or 'the untouched project'})"
         evidence = Evidence(kind="check", title=title, tree=context.tree, command=command, exit_status=finished.status)

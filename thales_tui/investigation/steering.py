@@ -28,7 +28,7 @@ def admit(run: Run[Investigation], command: Command) -> None:
             raise UserError("There is nothing to deliver before the first cycle.")
         return None
     if run.ended and not (isinstance(command, Answer) and command.choice == "redirect"):
-        raise UserError(f"The run has ended ({run.status}). A redirect reopens it.")
+        raise UserError(f"The run has ended ({run.status}). To reopen it: thales-tui answer RUN redirect TEXT")
     if isinstance(command, Note):
         check_text(command.text, "The note")
     elif isinstance(command, Answer):

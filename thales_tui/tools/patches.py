@@ -41,7 +41,7 @@ def apply_patch(project: Path, patch: str) -> bool:
         trees.apply(project, patch)
     except ToolError as error:
         raise UserError(
-            f"The patch does not apply, so nothing was changed ({error}). The project has changed since the run "
-            "copied it. Undo that, or merge the patch by hand from the run's patches folder."
+            f"The patch does not apply, so nothing was changed ({error}). This is not the project as the run copied "
+            "it. If it has changed since, undo that, or merge the patch by hand from the run's patches folder."
         ) from None
     return True

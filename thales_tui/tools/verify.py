@@ -29,9 +29,10 @@ class Finding:
 
 
 class Verifier:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, has_project: bool = True) -> None:
+        """Without a project of its own, as a sample is, a run is checked against the files that it saved."""
         self._bench, self._lab = bench, bench.lab
-        self._today = ""
+        self._today, self._has_project = "", has_project
         self._reruns: dict[tuple[str, int], tuple[bool, str]] = {}
 
     async def claim(self, citations: Sequence[Citation]) -> Finding:
@@ -57,6 +58,8 @@ class Verifier:
                 raise ToolError("its files are not on this machine, and the project has changed since")
             if evidence.command:
                 return await self._rerun(evidence, citation.quote)
+            if not self._has_project:
+                return Finding("holds", f"{name} has the words, as saved")
             return await asyncio.to_thread(self._against_today, evidence, citation.quote)
         except (ToolError, UserError) as error:
             return Finding("stale", f"{name} cannot be checked here: {error}")
@@ -70,10 +73,19 @@ class Verifier:
         if today < min(then, base) or (
             not then and self._text(evidence, self._today) != self._text(evidence, self._bench.base)
         ):
-            return Finding(
-                "stale", f"{evidence.id}: {evidence.path or evidence.title} no longer has “{one_line(quote, 60)}”"
-            )
+            return Finding("stale", f"{evidence.id}: {self._change(evidence, quote)}")
         return Finding("holds", f"{evidence.id} matches {'the project today' if today else 'the patched copy'}")
+
+    def _change(self, evidence: Evidence, quote: str) -> str:
+        trees, path = self._bench.trees, evidence.path
+        if evidence.kind == "file" and not trees.read(self._today, path):
+            return f"this project has no {path}"
+        now = self._text(evidence, self._today)
+        kept = [(name, tree) for name, tree in self._lab.kept.items() if tree and trees.has(tree)]
+        by = next(
+            (f", as the patch of {name} is applied" for name, tree in kept if self._text(evidence, tree) == now), ""
+        )
+        return f"{path or evidence.title} no longer has “{one_line(quote, 60)}”{by}"
 
     def _count(self, evidence: Evidence, tree: str, quote: str) -> int:
         return occurrences(quote, self._text(evidence, tree))
