@@ -81,6 +81,11 @@ def test_the_demo_converges_verifies_and_its_patch_cures_the_flake(cli, demo, mo
     assert "as the patch of branch-2 is applied" in verified.out
 
 
+def test_the_sample_verifies_on_a_new_machine_in_any_project(cli, monkeypatch):
+    monkeypatch.setenv("PATH", PLAIN_PYTHON, prepend=os.pathsep)
+    assert "5 of 5 claims hold" in cli("verify", "sample-flaky-test", "--yes").out
+
+
 def test_a_demo_is_found_from_the_folder_in_which_it_was_started(cli, project):
     folder = start_demo(project)
     assert folder.project != project and str(folder.path) in cli("status", "last").out

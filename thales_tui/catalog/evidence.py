@@ -1,10 +1,11 @@
 """What can be done with a run's evidence and patches, with no model."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
 from thales_tui import trust
-from thales_tui.catalog.launch import is_own
+from thales_tui.catalog.launch import is_own, stage_play
 from thales_tui.config import Settings
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
@@ -57,6 +58,8 @@ class Verification:
         return [evidence for evidence in cited if evidence and evidence.command]
 
     async def findings(self) -> AsyncGenerator[tuple[Anchor, Finding], None]:
+        if self.run.script:
+            await asyncio.to_thread(stage_play, self.run.script)
         bench = Bench(self.folder, self.run.lab, self.journal, self.settings.sandbox, lambda event: None, "verify")
         verifier = Verifier(bench, has_project=not self.folder.is_sample)
         try:

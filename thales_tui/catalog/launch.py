@@ -26,6 +26,7 @@ from thales_tui.tools.trees import Trees
 
 if TYPE_CHECKING:
     from thales_tui.debate.setup import Setup
+    from thales_tui.scripted.plays.stage import Play
 
 MAX_INLINED = 1_000_000  # characters of a debate's attachments, which go whole into each prompt
 _PRIVATE = "\n".join([".gitignore", JOURNAL, SUMMARY, f".{SUMMARY}", "inbox/", "_edited/", f"{FOLDER}/"])
@@ -132,16 +133,22 @@ def _server(run: Run[Any], paced: bool) -> Iterator[str | None]:
         yield run.settings.base_url
         return
     from thales_tui.scripted import ScriptedServer
-    from thales_tui.scripted.plays import play_named
 
-    play = play_named(run.script)
-    if play.project:  # so that a fork of a sample finds the files that it was run on
-        Trees().save(play.project, [path.name for path in play.project.iterdir() if path.is_file()])
+    play = stage_play(run.script)
     try:
         with ScriptedServer(partial(play.reply, paced=paced), keep_requests=False) as server:
             yield server.url
     except ValueError as error:
         raise UserError(f"The script cannot go on from here: {error}") from None
+
+
+def stage_play(name: str) -> "Play":
+    """Save the files that it is played on, so that a sample and its forks find them on any machine."""
+    from thales_tui.scripted.plays import play_named
+
+    if project := (play := play_named(name)).project:
+        Trees().save(project, [path.name for path in project.iterdir() if path.is_file()])
+    return play
 
 
 def send(folder: RunFolder, command: Command) -> Run[Any]:
