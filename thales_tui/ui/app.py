@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 class ThalesApp(Host):
     TITLE = "thales-tui"
     CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (112, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
     BINDING_GROUP_TITLE = "Everywhere"
     BINDINGS = [
         Binding("question_mark,f1", "help", "Help", key_display="?", tooltip="Help on the focused pane", id="app.help"),
@@ -178,7 +180,11 @@ class ThalesApp(Host):
     def export(self, folder: RunFolder) -> None:
         from thales_tui.ui.modals.copies import Export
 
-        self.push_screen(Export(folder, self.project), lambda path: self.tell(f"Saved {path}") if path else None)
+        def saved(path: Path | None) -> None:
+            if path:
+                self.tell(f"Saved {path.name if path.parent == self.project else path}")
+
+        self.push_screen(Export(folder, self.project), saved)
 
     def chained_to(self, folder: RunFolder) -> None:
         if isinstance(self.focused, Input | TextArea):

@@ -4,25 +4,26 @@ from functools import partial
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, VerticalScroll
-from textual.widgets import Button, Static
+from textual.content import Content
+from textual.widgets import Button
 
 from thales_tui.drafts import Draft
 from thales_tui.engine.events import Answer, QuestionOpened
 from thales_tui.investigation.checkpoint import overview
 from thales_tui.investigation.events import Framing
+from thales_tui.investigation.references import REFERENCE
 from thales_tui.investigation.state import Investigation
 from thales_tui.investigation.steering import CHOICES
 from thales_tui.ui.content import MUTED, text
 from thales_tui.ui.feed import Feed
 from thales_tui.ui.investigation.rows import branch_lines
 from thales_tui.ui.modals.dialog import Buttons, Choice
-from thales_tui.ui.modals.forms import Form, Sender, UnbiddenForm
+from thales_tui.ui.modals.forms import Asking, Form, UnbiddenForm
+from thales_tui.ui.widgets.document import Document, labelled
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.text_box import TextBox
 from thales_tui.ui.widgets.tick import Tick
 
-LONGEST_ROW = 5_000  # characters; a row is laid out whole, and the ledger has the rest
 _TIPS = {
     "approve": "Go on with the plan shown",
     "redirect": "Give a new direction, which outranks the task",
@@ -32,11 +33,14 @@ _TIPS = {
 }
 
 
-class Checkpoint(Sender):
+def _row(label: str, value: Content) -> Content:
+    return labelled(text(label, MUTED), value, 24)
+
+
+class Checkpoint(Asking):
     """With no question, it steers the run unasked, and there is nothing to approve."""
 
-    AUTO_FOCUS = ".body"
-    hint = "←→ choose · enter confirm · esc look around first"
+    replying = "approve"
 
     def __init__(self, feed: Feed[Investigation], question: QuestionOpened | None) -> None:
         super().__init__(feed.folder, question.title if question else f"Steer — Cycle {feed.run.state.cycle}")
@@ -53,13 +57,13 @@ class Checkpoint(Sender):
             "Active branches": text("\n".join(f"▸ {branch}" for branch in seen.branches)),
             "Recent pivots": text("; ".join(seen.pivots) or "none"),
             "Open questions": text("\n".join(f"? {question}" for question in seen.questions) or "none"),
-            "If you approve": text(seen.next_plan if self.question else "", "$text-primary"),
         }
-        with VerticalScroll(classes="body"):
-            for label, value in rows.items():
-                if shown := value if len(value) <= LONGEST_ROW else value[:LONGEST_ROW] + "…":
-                    yield HorizontalGroup(Static(text(label, MUTED), classes="label"), Static(shown, classes="value"))
+        yield Document([_row(*row) for row in rows.items() if row[1]], links=REFERENCE, classes="body")
         if self.question:
+            # Outside what scrolls, so that nobody approves a plan unseen.
+            plan = Document([_row("If you approve", text(seen.next_plan, "$text-primary"))], links=REFERENCE, id="plan")
+            plan.can_focus = False
+            yield plan
             yield self.box("", "reply", placeholder="A reply to go with APPROVE (optional)", id="reply")
         yield Buttons({choice: choice.upper() for choice in (CHOICES if self.question else CHOICES[1:])})
 

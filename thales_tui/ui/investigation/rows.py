@@ -18,6 +18,7 @@ from thales_tui.ui.content import MUTED, dotted, line, role_style, spread, text
 
 _BARS = {"low": "▂", "med": "▄", "high": "█"}
 _STANDINGS = {"open": ("○", MUTED), "met": ("✓", "$text-success"), "tied": ("=", "$text-warning")}
+_STALLS = {1: "nothing moved", 2: "no merge", 3: "no lead left", 4: "a flaw again", 5: "reaffirmed twice"}
 SPARK_CYCLES = 6
 
 
@@ -30,7 +31,7 @@ def branch_lines(state: Investigation, branch: Branch, width: int) -> list[Conte
         name = text(f"✗ {branch.number} ", MUTED) + line(branch.name, f"strike {MUTED}")
         return [name, text(f"    {branch.record}", MUTED)]
     leads = branch.id == state.leader_id
-    mark = text("★", "$text-warning") if leads else text("●", role_style(branch.creator))
+    mark = text("★", "$text-warning") if leads else text("●", "$text-primary")
     name = mark + text(f" {branch.number} ", MUTED) + line(branch.name, "bold" if leads else "")
     record = text(f" {branch.record}{' ↑' * bool(branch.escalated)}", "$text-error" if branch.objection else MUTED)
     level = text(branch.confidence, f"$confidence-{branch.confidence}")
@@ -61,12 +62,14 @@ def cycle_lines(run: Run[Investigation], cycle: Cycle, width: int) -> list[Conte
     else:
         if cycle.closed.phase:
             facts.append(text(f"now {cycle.closed.phase}", "bold $text-accent"))
-        facts += [text(f"stall {signal.number}", "$verdict-stalled") for signal in cycle.closed.signals]
-        facts += [text("gate not met", "$text-warning")] * bool(cycle.closed.unmet)
+        if causes := dict.fromkeys(_STALLS.get(signal.number, signal.cause) for signal in cycle.closed.signals):
+            facts.append(line(f"stall: {', '.join(causes)}", "$verdict-stalled"))
     for number, question in run.state.checkpoints:
         if number == cycle.number:
             answer = run.answers.get(question)
             facts.append(text(f"⚑ {answer.choice.upper() if answer else 'checkpoint'}", "$text-accent"))
+    if cycle.closed and cycle.closed.unmet:  # last, as it is long
+        facts.append(line(f"but {'; '.join(cycle.closed.unmet)}", "$text-warning"))
     usd = sum(call.usd for spawn in cycle.spawns if (call := run.calls.by_key.get(spawn.key)))
     left = text(f"{cycle.number:>2} ", MUTED) + _mark(cycle) + " " + dotted(*facts)
     return [spread(left, text(f"${usd:.2f}" if usd and not run.script else "", MUTED), width)]
@@ -79,6 +82,8 @@ def _spawn(run: Run[Investigation], cycle: Cycle, spawn: Spawn) -> Content:
     if spawn.key in (cycle.closed.failed if cycle.closed else run.failures):
         return who + text(" failed", "$text-error")
     outcome = cycle.outcomes.get(spawn.key, "")
+    if outcome in _BARS:  # its own view: a branch's confidence is the Judge's to set
+        outcome = f"says {outcome}"
     style = verdict_style(outcome.partition(",")[0]) if outcome and spawn.role == "judge" else ""
     return who + text(f" {outcome}".rstrip(), "$text-error" if outcome == "weakened" else style)
 

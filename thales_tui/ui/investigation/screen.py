@@ -52,6 +52,7 @@ class InvestigationScreen(RunScreen[Investigation]):
         Binding("x", "strike", "Strike", tooltip="Withdraw this piece of evidence", id="investigation.strike"),
     ]
     result_tab = "delivery"
+    links = REFERENCE
     steering = STEERING | {"checkpoint", "steer", "deliver", "ask", "apply", "strike"}
     _tabs: TabbedContent | None = None  # footers ask about keys before it is there, and while it is taken down
 
@@ -197,7 +198,7 @@ class InvestigationScreen(RunScreen[Investigation]):
             form = text_form(
                 self.feed.folder, f"Strike {evidence.id}", about, lambda why: Strike(evidence=evidence.id, reason=why)
             )
-            self.app.push_screen(form)
+            self.app.push_screen(form, self.acknowledge)
 
     def action_apply(self) -> None:
         shown = self.tabs.get_pane("patch").query_one(Shelf).current if self.tabs.active == "patch" else None

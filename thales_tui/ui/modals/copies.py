@@ -20,7 +20,7 @@ from thales_tui.ui.widgets.tick import Tick
 
 
 class Fork(Dialog[tuple[int, Options]]):
-    hint = "enter fork · esc close"
+    entering = "fork"
 
     def __init__(self, folder: RunFolder, told: Summary) -> None:
         super().__init__(f"Fork {folder.id}")
@@ -48,7 +48,7 @@ class Fork(Dialog[tuple[int, Options]]):
 
 
 class Export(Dialog[Path]):
-    hint = "enter HTML · esc close"
+    entering = "HTML"
 
     def __init__(self, folder: RunFolder, project: Path) -> None:
         super().__init__("Export")

@@ -37,12 +37,15 @@ class Dialog(ModalScreen[R | None], Generic[R]):
         Binding("right", "step_button(1)", "Next button", show=False, priority=True),
         Binding("left", "step_button(-1)", "Previous button", show=False, priority=True),
     ]
-    hint = "esc close"
+    closing = "close"  # what escape does
+    entering = ""  # what enter does in a one-line field
 
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
         self._deaf_until = 0.0
+        self._doing = ""
+        self._hinted = Content()
 
     def unbidden(self) -> Self:
         """For one that opens by itself: it takes no key or click until it is in sight and both have gone quiet."""
@@ -72,15 +75,40 @@ class Dialog(ModalScreen[R | None], Generic[R]):
             event.stop().prevent_default()
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="frame") as frame:
-            frame.border_title, frame.border_subtitle = line(self._heading), self._keys()
+        with Vertical(id="frame") as self._frame:
+            self._frame.border_title = line(self._heading)
             yield from self.compose_body()
             yield Problem()
 
-    def _keys(self) -> Content:
-        """The hint, whose end closes the dialog for someone with a mouse."""
-        keys, escape, does = self.hint.partition("esc")
-        return text(keys) + text(escape + does, "underline").stylize(Style.from_meta({"closes": True}))
+    def hints(self) -> list[str]:
+        """What the keys do, given where the focus is."""
+        focused = self.focused
+        if isinstance(focused, Button):
+            return ["←→ choose", "enter confirm"]
+        if isinstance(focused, Input):
+            return [f"enter {self.entering}"]
+        if isinstance(focused, TextArea):
+            return ["tab next"]
+        scrolls = isinstance(focused, Document) and focused.max_scroll_y > 0
+        return ["↑↓ scroll"] * scrolls + ["←→ choose"] * bool(self.query(Button))
+
+    @on(events.Mount)
+    def _keep_hints_true(self) -> None:
+        self.watch(self, "focused", self._show_hints)
+        self.screen_layout_refresh_signal.subscribe(self, lambda screen: self._show_hints())
+
+    def _show_hints(self) -> None:
+        """The last one closes the dialog for someone with a mouse."""
+        escape = text(f"esc {self.closing}", "underline").stylize(Style.from_meta({"closes": True}))
+        hints = text(" · ").join([*map(text, self.hints()), escape])
+        if (shown := text(f"◐ {self._doing}…", "$state-running") if self._doing else hints) != self._hinted:
+            self._frame.border_subtitle = self._hinted = shown
+
+    def on_document_followed(self, followed: Document.Followed) -> None:
+        """A link leads into the screen below."""
+        if self.is_active:
+            self.app.screen_stack[-2].post_message(Document.Followed(followed.reference, followed.document))
+            self.dismiss()
 
     def on_click(self, event: events.Click) -> None:
         if event.style.meta.get("closes") and self.is_active:
@@ -91,12 +119,13 @@ class Dialog(ModalScreen[R | None], Generic[R]):
 
     @contextmanager
     def busy(self, doing: str) -> Iterator[None]:
-        frame = self.query_one("#frame")
-        frame.border_subtitle = text(f"◐ {doing}…", "$state-running")
+        self._doing = doing
+        self._show_hints()
         try:
             yield
         finally:
-            frame.border_subtitle = self._keys()
+            self._doing = ""
+            self._show_hints()
 
     def complain(self, error: object) -> None:
         self.query_one(Problem).tell(error)
@@ -119,8 +148,6 @@ class Choice(Dialog[str]):
         super().__init__(title)
         self._parts, self._choices = [Plain(part) if isinstance(part, str) else part for part in parts], choices
         self.set_class(any(isinstance(part, Code) for part in parts), "wide")
-
-    hint = "←→ choose · enter confirm · esc close"
 
     def compose_body(self) -> ComposeResult:
         yield Document(self._parts, classes="body")

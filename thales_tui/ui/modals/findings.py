@@ -26,8 +26,6 @@ def _level(level: str) -> str:
 
 
 class Doctor(Dialog[None]):
-    hint = "←→ choose · enter confirm · esc close"
-
     def __init__(self, project: Path) -> None:
         super().__init__("The set-up")
         self._project = project

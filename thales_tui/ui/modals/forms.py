@@ -24,6 +24,8 @@ from thales_tui.ui.widgets.text_box import TextBox
 class Sender(Dialog[Command]):
     """Closes with the command that the run took."""
 
+    BINDINGS = [Binding("ctrl+s", "submit", "Send", id="form.send")]
+
     def __init__(self, folder: RunFolder, title: str) -> None:
         super().__init__(title)
         self.folder = folder
@@ -62,8 +64,7 @@ class Sender(Dialog[Command]):
 class Form(Sender):
     """Some fields and one button. `command` reads the fields when it is pressed."""
 
-    BINDINGS = [Binding("ctrl+s", "submit", "Send", id="form.send")]
-    hint = "ctrl+s send · esc close, keeping the draft"
+    closing = "close, keeping the draft"
 
     def __init__(
         self, folder: RunFolder, title: str, about: str, fields: Sequence[Widget], command: Callable[[], Command]
@@ -75,6 +76,9 @@ class Form(Sender):
         yield Static(text(self._about), classes="about")
         yield from self._fields
         yield Buttons({"send": "Send"})
+
+    def hints(self) -> list[str]:
+        return ["ctrl+s send"]
 
     @on(Rows.Selected)
     def _go_to_next_field(self) -> None:
@@ -96,11 +100,23 @@ def text_form(folder: RunFolder, title: str, about: str, command: Callable[[str]
     return Form(folder, title, about, [box], lambda: command(box.text))
 
 
-class Question(Sender):
-    """Any question that has no modal of its own."""
+class Asking(Sender):
+    """Some text and a button for each answer. What is typed in its box goes with the answer `replying`."""
 
     AUTO_FOCUS = "Document"
-    hint = "←→ choose · enter confirm · esc look around first"
+    closing = "look around first"
+    replying = "reply"
+
+    def hints(self) -> list[str]:
+        return [f"ctrl+s {self.replying}"] * isinstance(self.focused, TextBox) + super().hints()
+
+    def action_submit(self) -> None:
+        if isinstance(self.focused, TextBox) and not self.is_deaf:
+            self.query_one(f"#{self.replying}", Button).press()
+
+
+class Question(Asking):
+    """Any question that has no modal of its own."""
 
     def __init__(self, folder: RunFolder, question: QuestionOpened) -> None:
         super().__init__(folder, question.title)

@@ -14,7 +14,6 @@ from thales_tui.ui.widgets.document import Part, Plain
 
 class Help(Reader):
     BINDINGS = [Binding("question_mark,f1", "dismiss", "Close")]
-    hint = "↑↓ scroll · esc close"
 
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__("Help", list(_parts(screen))[:-1])

@@ -15,7 +15,7 @@ from thales_tui.ui.widgets.model_fields import ModelFields
 
 
 class Limits(Dialog[dict[str, Any]]):
-    hint = "enter resume · esc close"
+    entering = "resume"
 
     def __init__(self, run: Run[Any]) -> None:
         super().__init__("Resume with")

@@ -1,5 +1,6 @@
 """A run on screen: live, finished or in replay."""
 
+import re
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -85,6 +86,7 @@ class RunScreen(SteeringScreen[S]):
     ]
     steering = STEERING
     result_tab: str
+    links: re.Pattern[str] | None = None
 
     def __init__(self, feed: Feed[S]) -> None:
         super().__init__(feed)
@@ -226,4 +228,4 @@ class RunScreen(SteeringScreen[S]):
     def action_read_question(self) -> None:
         self.replay.playing = False
         question = next(iter(self.feed.run.questions.values()))
-        self.app.push_screen(Reader(question.title, [Markdown(question.body)]))
+        self.app.push_screen(Reader(question.title, [Markdown(question.body)], self.links))

@@ -57,15 +57,27 @@ class SteeringScreen(TabbedScreen, Generic[S]):
     def go_on_after(self, command: events.Command | None) -> None:
         """An answer to a parked run means that the user wants it to go on."""
         self._asking = None
+        self.acknowledge(command)
         if command:
             self.thales.drive(self.feed.folder)
+
+    def acknowledge(self, command: events.Command | None) -> None:
+        """For those whose effect may be some time in showing."""
+        match command:
+            case events.Note():
+                self.thales.tell("Noted. Agents get it with their next briefs.")
+            case events.Strike():
+                self.thales.tell(f"{command.evidence} is struck.")
+            case events.Answer(choice="redirect" | "prune" | "escalate" | "abort"):
+                self.thales.tell(f"{command.choice.upper()} {command.target or ''}".strip() + " is recorded.")
 
     def action_note(self) -> None:
         edits = self.feed.run.edits
         offered = edits[-1].added if edits and edits[-1].kept_as not in self._put else ""
         self._put.update(edit.kept_as for edit in edits)
         about = "Agents get this with their next briefs."
-        self.app.push_screen(text_form(self.feed.folder, "Note", about, lambda words: events.Note(text=words), offered))
+        form = text_form(self.feed.folder, "Note", about, lambda words: events.Note(text=words), offered)
+        self.app.push_screen(form, self.acknowledge)
 
     def action_pause(self) -> None:
         self.send(events.Pause(now=self.feed.run.pause is not None))

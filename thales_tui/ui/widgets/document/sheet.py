@@ -12,7 +12,7 @@ from textual.content import Content
 from thales_tui.text import printable
 from thales_tui.ui.widgets.document.blocks import OPEN_BLOCKS, Block, Mode, opening_mode, split, split_part
 from thales_tui.ui.widgets.document.code import code_lines
-from thales_tui.ui.widgets.document.parts import Markdown, Part
+from thales_tui.ui.widgets.document.parts import Markdown, Part, label_width
 from thales_tui.ui.widgets.document.prose import prose_lines
 from thales_tui.ui.widgets.document.rows import Line, Rendered, Row, expand_tabs, lay_out, with_links
 from thales_tui.ui.widgets.document.table import table_lines
@@ -150,4 +150,4 @@ class Sheet:
             return code_lines(block.text, mode)
         content = Content(block.text, list(block.spans)).stylize_before(mode.detail)
         lines = content.split("\n", allow_blank=True)[: -1 if block.text.endswith("\n") else None]
-        return (Line(with_links(expand_tabs(line, 8), self._links)) for line in lines)
+        return (Line(with_links(expand_tabs(line, 8), self._links), hang=label_width(line)) for line in lines)
