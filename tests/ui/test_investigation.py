@@ -154,6 +154,8 @@ async def test_a_spent_budget_is_raised_on_screen(harness):
     harness.create(flags={"budget": 0.01})
     async with live(harness) as user:
         await user.sees("The budget cannot cover")
+        await user.sees("B: change the budget")
+        assert "--budget" not in screen_text(user.app)
         await user.until(lambda: not harness.folder.is_live())
         await user.press("space")
         await user.on(Limits)

@@ -3,9 +3,13 @@
 import pytest
 
 from tests.support.agents import CONVERGED, story
-from tests.ui.pilot import NARROW, screen_text, using
-from tests.ui.test_investigation import STALLED, live
+from tests.ui.pilot import NARROW, WIDE, screen_text, using
+from tests.ui.test_investigation import STALLED, live, new_run_form
+from thales_tui.catalog import library
+from thales_tui.catalog.fork import fork_run
+from thales_tui.catalog.launch import Options
 from thales_tui.ui.investigation.checkpoint import Checkpoint
+from thales_tui.ui.keymap import vetted
 from thales_tui.ui.modals.forms import Form
 
 
@@ -59,3 +63,77 @@ async def test_the_cycle_log_names_stalls_and_gates(harness):
         await user.sees("Completed")
         for shown in ("says med", "stall: nothing moved", "but no evidence cycle has run in exploit"):
             assert shown in screen_text(user.app)
+
+
+def on_sample(project, size):
+    return using(project, size, opening=library.find(project, "sample-flaky-test"))
+
+
+@pytest.mark.parametrize("size", [NARROW, (100, 28), (112, 32), WIDE])
+async def test_tabs_show_their_numbers_and_keep_them_at_every_size(project, size):
+    async with on_sample(project, size) as user:
+        await user.sees("7 Delivery")
+        assert "1 Agents" in screen_text(user.app)
+        await user.press("3")
+        await user.sees("Judge verdict")
+        await user.press("0")
+        await user.until(lambda: user.app.focused and user.app.focused.has_class("branches"))
+
+
+async def test_a_large_screen_spends_its_room_on_claims_and_not_on_long_lines(project):
+    async with on_sample(project, (200, 60)) as user:
+        await user.sees("The warehouse depends on the hash")
+        prose = next(row for row in screen_text(user.app).splitlines() if "takes whichever warehouse" in row)
+        assert "order changes" not in prose
+
+
+async def test_forks_are_told_apart_by_their_cycle(project):
+    for cycle in (2, 5):
+        fork_run(project, library.find(project, "sample-flaky-test"), Options(), cycle=cycle)
+    async with using(project) as user:
+        await user.sees("fork at cycle 2 · Why")
+        await user.sees("fork at cycle 5 · Why")
+
+
+async def test_the_palette_offers_our_themes_first_and_none_that_is_illegible(project):
+    async with using(project) as user:
+        user.app.search_themes()
+        await user.sees("gruvbox")
+        shown = screen_text(user.app)
+        assert shown.index("thales-light") < shown.index("catppuccin") and "ansi" not in shown
+        await user.press(*"light")
+        await user.until(lambda: "gruvbox" not in (shown := screen_text(user.app)) and "thales-light" in shown)
+        await user.press("enter")
+        await user.until(lambda: user.app.theme == "thales-light")
+
+
+@pytest.mark.parametrize("address", ["http://me:hunter2@localhost:9/v1?key=hunter2", "me:hunter2/x@localhost:9"])
+async def test_the_form_names_the_environments_server_without_its_secrets(project, monkeypatch, address):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", address)
+    async with using(project) as user:
+        await new_run_form(user)
+        await user.sees("localhost:9")
+        assert "hunter2" not in screen_text(user.app)
+
+
+async def test_a_taken_key_is_refused_and_the_banner_names_the_keys_in_force(project, home):
+    (settings := home / ".config/thales-tui").mkdir(parents=True)
+    (settings / "config.toml").write_text('[keys]\n"run.note" = "N"\n"run.export" = "E"\n')
+    async with on_sample(project, WIDE) as user:
+        await user.sees("run.build_on has that key")
+        await user.sees("E: export · N: build on it")
+        await user.press("N")
+        await user.sees("Judge personas")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "keymap"),
+    [
+        ({"run.note": "N", "run.build_on": "n"}, {"run.note": "N", "run.build_on": "n"}),
+        ({"run.pause": "p", "run.resume": "p"}, {"run.pause": "p", "run.resume": "p", "replay.play": "space"}),
+        ({"run.note": "?"}, {}),
+        ({"run.note": "N", "run.build_on": "e"}, {}),
+    ],
+)
+def test_no_rebinding_costs_another_action_its_key(wanted, keymap):
+    assert vetted(wanted)[0] == keymap

@@ -39,7 +39,7 @@ def test_checkpoint(snap_compare, at_checkpoint, size):
 
 @both_sizes
 def test_run_screen(snap_compare, at_checkpoint, size):
-    steps = after(["ESCALATE"], "escape", "1", ["Cycle log"], ["? Help"])
+    steps = after(["ESCALATE"], "escape", "0", ["Cycle log"], ["? Help"])
     assert snap_compare(at_checkpoint, terminal_size=size, run_before=steps)
 
 

@@ -123,7 +123,7 @@ async def test_replay_shows_only_what_was_known(project):
         await user.on(ThreadScreen)
         await user.press("right_curly_bracket")
         await user.sees("✓ Completed")
-        await user.press("left_curly_bracket", "greater_than_sign", "greater_than_sign", "1")
+        await user.press("left_curly_bracket", "greater_than_sign", "greater_than_sign", "0")
         await user.sees("9999 != 10000")
         assert "○ fixer:retry" in screen_text(user.app) and "Review" not in screen_text(user.app)
 
@@ -156,5 +156,5 @@ def test_finished(snap_compare, project, size):
 
 @both_sizes
 def test_under_review(snap_compare, project, size):
-    steps = after(["Play/pause"], "left_curly_bracket", *["greater_than_sign"] * 3, ["step 3 of"], "1")
+    steps = after(["Play/pause"], "left_curly_bracket", *["greater_than_sign"] * 3, ["step 3 of"], "0")
     assert snap_compare(on_sample(project, SAMPLE, replay=True), terminal_size=size, run_before=steps)

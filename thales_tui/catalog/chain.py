@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from thales_tui import catalog
-from thales_tui.agents.events import Noticed
 from thales_tui.catalog import launch, library
 from thales_tui.debate.events import Chained
 from thales_tui.debate.state import Debate
+from thales_tui.engine.events import Linked
 from thales_tui.engine.recorder import Recorder
 from thales_tui.engine.run import Run
 from thales_tui.errors import UserError
@@ -59,14 +59,10 @@ def next_in_chain(folder: RunFolder, options: launch.Options) -> RunFolder | Non
         return None
     if isinstance(run.state, Debate) and run.state.setup.chain:
         return _next_link(folder, options, resuming=True)
-    for other in library.folders(folder.project) if run.notices and not run.forked else ():
-        if not other.is_read_only and _origin(other) in (notice.partition(", as link")[0] for notice in run.notices):
+    for other in library.folders(folder.project):
+        if run.link and other.id == run.link.debate and not other.is_read_only:
             return _next_link(other, options, resuming=False)
     return None
-
-
-def _origin(debate: RunFolder) -> str:
-    return f"It goes on from the debate {debate.id}"
 
 
 def _next_link(debate: RunFolder, options: launch.Options, resuming: bool) -> RunFolder | None:
@@ -82,25 +78,26 @@ def _next_link(debate: RunFolder, options: launch.Options, resuming: bool) -> Ru
     with launch.ready(debate, options) as (recorder, _):
         if len(recorder.run.state.chained) > place:  # another process got here first
             return None
-        target, origin = run.state.setup.chain[place], Noticed(text=f"{_origin(debate)}, as link {place + 1}.")
-        started = _started_before(recorder, origin) or _start(recorder, target, origin, options.trust)
+        target = (targets := run.state.setup.chain)[place]
+        words = f"Link {place + 1} of {len(targets)}, {target}: from the winner of the debate {debate.id}."
+        origin = Linked(text=words, debate=debate.id, place=place + 1, target=target)
+        started = _started_before(recorder, origin) or _start(recorder, origin, options.trust)
         recorder.record(Chained(target=target, run=started.id))
         return started
 
 
-def _started_before(debate: Recorder[Debate], origin: Noticed) -> RunFolder | None:
+def _started_before(debate: Recorder[Debate], origin: Linked) -> RunFolder | None:
     """A run that was created just before a kill, which the debate never got to record."""
     for told in library.summaries(debate.folder.project):
-        with suppress(UserError, ValueError, TypeError):
-            folder = RunFolder(Path(told["path"]))
-            is_new = not told["parent"] and datetime.fromisoformat(told["created"]) >= debate.run.began
-            if is_new and origin.text in catalog.load(folder)[0].notices:
-                return folder
+        with suppress(ValueError, TypeError):
+            is_new = datetime.fromisoformat(told["created"]) >= debate.run.began
+            if is_new and (told["parent"], told.get("link")) == (origin.debate, origin.place):
+                return RunFolder(Path(told["path"]))
     return None
 
 
-def _start(debate: Recorder[Debate], target: str, origin: Noticed, trusted: bool) -> RunFolder:
-    run, project = debate.run, debate.folder.project
+def _start(debate: Recorder[Debate], origin: Linked, trusted: bool) -> RunFolder:
+    run, project, target = debate.run, debate.folder.project, origin.target
     task, winner = task_and_answer(run)
     attached = [debate.folder.path / FOLDER / name for name in run.lab.attachments]
     options = launch.Options(run.settings.model_dump(), trusted, attached)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from thales_tui.agents.events import Noticed
 from thales_tui.config import RunSettings
 from thales_tui.errors import UserError
 from thales_tui.runs.events import Event
@@ -34,6 +35,15 @@ class Forked(Event):
     parent: str
     cycle: int
     scripted: bool = False
+
+
+class Linked(Noticed):
+    """The run is the `target` at some `place`, from 1, in the chain of a `debate`."""
+
+    tag = "linked"
+    debate: str
+    place: int
+    target: str
 
 
 class Resumed(Event):

@@ -75,7 +75,6 @@ class Run(Generic[S]):
     name: str = field(default="", compare=False)  # its folder's, which no journal holds
     title: str = ""
     attended: bool = False
-    nonce: str = ""
     script: str = ""
     settings: RunSettings = field(default_factory=RunSettings)
     status: Literal["running", "parked"] | events.Ending = "parked"
@@ -95,6 +94,7 @@ class Run(Generic[S]):
     halted: bool = False  # parked by a fault that would stop any other run too
     marks: list[Mark] = field(default_factory=list)
     forked: events.Forked | None = None
+    link: events.Linked | None = None  # a fork of a link is no link
     fresh_answer: events.Answer | None = None  # until an agent starts after it
     windows: dict[str, int] = field(default_factory=dict)
     edits: list[events.FileEdited] = field(default_factory=list)
@@ -189,7 +189,7 @@ class Run(Generic[S]):
         match event := record.event:
             case events.RunStarted():
                 self.title, self.settings, self.began = event.title, event.settings, record.time
-                self.nonce, self.script, self.lab.allowed = event.nonce, event.script, list(event.settings.allow)
+                self.script, self.lab.allowed = event.script, list(event.settings.allow)
             case events.SettingsChanged():
                 self.settings, self.out_of_budget = event.settings, False
                 self.lab.allowed += event.settings.allow
@@ -211,7 +211,10 @@ class Run(Generic[S]):
             case events.Forked():
                 # The shared history was paid for by the parent.
                 self.forked, self.began, self.calls.spent = event, record.time, Spending()
-                self.script = self.script if event.scripted else ""
+                self.script, self.link = self.script if event.scripted else "", None
+            case events.Linked():
+                self.link = event
+                self.progress.append(event.text)
             case events.QuestionWithdrawn():
                 del self.questions[event.id]
             case events.CommandRefused():
@@ -305,8 +308,14 @@ class Run(Generic[S]):
             "unpriced_tokens": self.calls.spent.unpriced_tokens,
             "model": self.settings.model,
             "scripted": bool(self.script),
-            "parent": self.forked and self.forked.parent,
+            "parent": None,
             "created": self.began.isoformat(timespec="milliseconds"),
             "updated": self.time.isoformat(timespec="milliseconds"),
+            **self._descent(),
             **described,
         }
+
+    def _descent(self) -> dict[str, Any]:
+        if self.forked:
+            return {"parent": self.forked.parent, "forked_at": self.forked.cycle}
+        return {"parent": self.link.debate, "link": self.link.place, "target": self.link.target} if self.link else {}

@@ -22,6 +22,7 @@ from thales_tui.trust import Untrusted
 from thales_tui.ui.collector import AWAY_SECONDS, Collector
 from thales_tui.ui.content import text
 from thales_tui.ui.host import Host
+from thales_tui.ui.keymap import bindings_of, vetted
 from thales_tui.ui.modals.dialog import Dialog
 from thales_tui.ui.screens import feed_for, screen_for
 from thales_tui.ui.screens.library import Library
@@ -116,9 +117,23 @@ class ThalesApp(Host):
     @work(group="settings")
     async def _bind_keys(self) -> None:
         try:
-            self.set_keymap((await asyncio.to_thread(self.settings)).keys)
+            keymap, problems = await asyncio.to_thread(lambda: vetted(self.settings().keys))
+            self.set_keymap(keymap)
         except (UserError, InvalidBinding) as error:
             self.complain(error)
+        else:
+            for problem in problems:
+                self.tell(problem, "warning")
+
+    def key_for(self, screen: Screen[Any], action: str) -> str:
+        """As it is shown, and as the user has bound it."""
+        binding = next(each for each in bindings_of(type(screen)) if each.action == action)
+        return self.get_key_display(binding.with_key(self._keymap.get(binding.id or "", binding.key).split(",")[0]))
+
+    def search_themes(self) -> None:
+        from thales_tui.ui.modals.palette import choose_theme
+
+        self.push_screen(choose_theme())
 
     def new_run(self, start: "str | Setup" = "", options: "Options | None" = None) -> None:
         from thales_tui.catalog.launch import Options

@@ -1,5 +1,7 @@
 """Styled text for the screen. Whatever passes through here is shown as written, never read as markup."""
 
+import re
+
 from textual.content import Content
 
 from thales_tui.text import one_line, printable
@@ -24,6 +26,11 @@ def message(error: object) -> Content:
     """An error, which may quote any amount of outside text."""
     words = str(error)
     return text(words if len(words) <= 1000 else f"{words[:700]} … {words[-300:]}")
+
+
+def without_flag(reason: str) -> str:
+    """Why a run is parked, less the advice that is for the command line."""
+    return re.sub(r" (?:Raise it|Choose another) with --[\w-]+\.$", "", reason)
 
 
 def dotted(*pieces: Content | str | None) -> Content:

@@ -83,6 +83,15 @@ def variable_defaults(theme: Theme) -> dict[str, str]:
     }
 
 
+def is_legible(theme: Theme) -> bool:
+    if theme.ansi:  # its colours are the terminal's, and cannot be measured
+        return False
+    colours = theme.to_color_system().generate()
+    ground = Color.parse(colours["background"])
+    least = {"foreground-muted": 3.5} | {f"text-{name}": 4.5 for name in ("primary", "accent", "warning", "success")}
+    return all(contrast(ground + Color.parse(colours[name]), ground) >= ratio for name, ratio in least.items())
+
+
 def contrast(one: Color, other: Color) -> float:
     """The WCAG ratio, from 1 to 21. Text needs 4.5."""
     darker, lighter = sorted((_luminance(one), _luminance(other)))

@@ -25,6 +25,7 @@ class Transcript:
     def __init__(self, planned_question: str = "") -> None:
         self._planned_question = planned_question
         self.parts: list[Part] = []
+        self.result_at = 0  # among the parts
         self._calls: dict[str, Part] = {}
 
     def add(self, event: Event) -> None:
@@ -34,6 +35,7 @@ class Transcript:
             case events.TurnFinished() | events.CallFinished():
                 self._add_turn(event.turn)
                 if isinstance(event, events.CallFinished):
+                    self.result_at = len(self.parts)
                     self.parts += _result(event.result)
             case events.ToolFinished():
                 call = self._calls.pop(event.use, None)

@@ -57,7 +57,8 @@ class DebateScreen(RunScreen[Debate]):
     _last_shelf: Shelf[Widget] | None = None
 
     def compose_body(self) -> ComposeResult:
-        is_foreign = self.state.seed is None and not self.feed.run.nonce
+        whole = self.replay.history.last if self.feed.is_replay else self.feed.run
+        is_foreign = whole.state.seed is None  # as is a fork of one, though its folder is ours
         with Vertical(id="body"):
             with TabbedContent(initial="files" if is_foreign or self.results() else "round"):
                 if not is_foreign:
@@ -200,6 +201,13 @@ class DebateScreen(RunScreen[Debate]):
             winners.append(self._phase(current))
         left = text("streak ", MUTED) + self._streak(state.streak) + "   " + text(" → ", MUTED).join(winners)
         return spread(left, dotted(setup.domain, setup.mode, plural(setup.judges, "judge")), width)
+
+    def chain(self) -> str:
+        targets, started = self.state.setup.chain, len(self.state.chained)
+        if not targets or (self.feed.run.ended and self.feed.status != "completed"):
+            return super().chain()
+        links = " → ".join(target + " (started)" * (place < started) for place, target in enumerate(targets))
+        return f"The winner goes on to {links}." + " See the library." * bool(started)
 
     def update_panes(self) -> None:
         self.query_one(".rounds", Rows).show(self.state.rounds or self.state.imported_rows)

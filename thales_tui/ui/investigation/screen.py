@@ -80,10 +80,17 @@ class InvestigationScreen(RunScreen[Investigation]):
             title="Branches",
             empty="None yet",
             row_height=2,
+            detail=lambda branch: branch.claim,
             classes="pane branches",
         )
         yield Rows(rows.criterion_lines, title="Criteria", empty="Being proposed", classes="pane criteria")
-        yield Rows(rows.verdict_lines, title="Verdicts", empty="The Judge rules in cycle 3", classes="pane verdicts")
+        yield Rows(
+            rows.verdict_lines,
+            title="Verdicts",
+            empty="The Judge rules in cycle 3",
+            detail=lambda verdict: verdict.ruling.reasoning,
+            classes="pane verdicts",
+        )
 
     def _log(self, id: str | None = None) -> Rows:
         def draw(cycle: Cycle, width: int) -> list[Content]:

@@ -108,7 +108,7 @@ class DebateFields(Fields):
         with HorizontalGroup():
             yield self.field("personas", "Judge personas", ", ".join(setup.personas), "operator, auditor")
             yield self.field("temperature", "Temperature", setup.temperature, "low, high")
-            yield self.field("chain", "Then chain to", ", ".join(setup.chain), "thales, plan")
+            yield self.field("chain", "Chain to", ", ".join(setup.chain), "thales, plan")
             yield self.field("evals_interval", "Evals every", setup.evals_interval or "", "N rounds")
         with HorizontalGroup():
             yield Tick("Synthesis", setup.synthesis, id="synthesis")

@@ -17,7 +17,7 @@ from thales_tui.catalog import library
 from thales_tui.catalog.library import Summary
 from thales_tui.runs.folder import RunFolder, is_readable
 from thales_tui.text import one_line, plural
-from thales_tui.ui.content import GAP, MUTED, UNITS, dotted, line, spread, text
+from thales_tui.ui.content import GAP, MUTED, UNITS, dotted, line, spread, text, without_flag
 from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.widgets.bar import Bar
 from thales_tui.ui.widgets.document import Markdown, Part, Plain
@@ -35,10 +35,10 @@ _MARKS = {"running": "◐", "parked": "‖", "completed": "✓", "aborted": "■
 class Library(ThalesScreen):
     CSS_PATH = "library.tcss"
     AUTO_FOCUS = "Rows"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
-    HELP = (
-        "This project's runs, then the samples. Those that wait for you come first, and forks stand under their parent."
-    )
+    HELP = """
+    This project's runs, then the samples. Those that wait for you come first. Forks stand under their parent, and
+    the links of a chain under their debate.
+    """
     BINDING_GROUP_TITLE = "Library"
     BINDINGS = [
         Binding("n", "new", "New", tooltip="Start a run", id="library.new"),
@@ -208,7 +208,7 @@ def _standing(told: Summary, body: str) -> Iterator[Part]:
     """What a preview says above the run's own text."""
     if one_line(told["title"])[:60] not in one_line(body, 100):
         yield from (Plain(one_line(told["title"]), "bold"), GAP)
-    if note := told["question"] or told["reason"]:
+    if note := told["question"] or without_flag(told["reason"]):
         yield from (Plain(note, "$text-error" if told["state"] == "damaged" else "$text-warning"), GAP)
     if told["state"] in ("running", "parked") and (branches := told.get("branches")):
         yield from (dotted(line(each["name"]), each["status"], each["confidence"]) for each in branches[-10:])
@@ -229,9 +229,16 @@ def _row(told: Summary, width: int) -> list[Content]:
     )
     cost = "scripted" if told.get("scripted") else f"${told['cost_usd']:.2f}" if told["cost_usd"] else None
     facts = dotted(line(words, style), one_line(told["protocol"], 20), cycles, cost)
-    title = text(indent, MUTED) + text(f"{mark} ", style) + line(told["title"])
+    title = text(indent, MUTED) + text(f"{mark} ", style) + dotted(_descent(told), line(told["title"]))
     age = text("sample" if told["sample"] else _age(told["updated"]), MUTED)
     return [title, spread(Content(" " * (len(indent) + 2)) + facts, age, width)]
+
+
+def _descent(told: Summary) -> Content | None:
+    """What sets a run apart from the parent whose title it has."""
+    if "forked_at" in told:
+        return line(f"fork at {UNITS.get(told['protocol'], 'cycle')} {told['forked_at']}", "$text-secondary")
+    return line(f"link {told['link']}, {told.get('target')}", "$text-secondary") if "link" in told else None
 
 
 def _age(updated: str) -> str:

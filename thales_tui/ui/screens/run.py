@@ -1,6 +1,7 @@
 """A run on screen: live, finished or in replay."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -82,7 +83,7 @@ class RunScreen(SteeringScreen[S]):
         Binding("B", "limits", "Budget", tooltip="Change the budget or model, and resume", show=False, id="run.limits"),
         Binding("X", "cancel", "Cancel the run", tooltip="End it with no further call", show=False, id="run.cancel"),
         Binding("escape", "back", "Back", tooltip="Leave this run; it goes on", id="run.back"),
-        *(Binding(str(n), f"tab({n})", "Go to a tab", show=False, id=f"run.tab{n}") for n in range(1, 9)),
+        *(Binding(str(n), f"tab({n})", "Go to a tab", show=False, id=f"run.tab{n}") for n in range(8)),
     ]
     steering = STEERING
     result_tab: str
@@ -108,6 +109,10 @@ class RunScreen(SteeringScreen[S]):
     def timeline(self, width: int) -> Content:
         raise NotImplementedError
 
+    def chain(self) -> str:
+        link = self.feed.run.link
+        return link.text if link else ""
+
     def update_panes(self) -> None:
         """Bring up to date whatever is not on a shelf."""
 
@@ -122,7 +127,7 @@ class RunScreen(SteeringScreen[S]):
     def compose(self) -> ComposeResult:
         yield Bar(lambda width: headline(self.feed, self.stage(), width), id="headline")
         yield Bar(self.timeline, id="timeline")
-        yield Banner(self.feed)
+        yield Banner(self.feed, partial(self.thales.key_for, self), self.chain)
         yield from self.compose_body()
         yield LineBox(placeholder="Find… (enter: next, esc: close)", id="search", compact=True)
         if isinstance(self.feed, Replay):

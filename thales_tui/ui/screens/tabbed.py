@@ -2,8 +2,9 @@
 
 from textual import events, on
 from textual.binding import Binding
-from textual.widgets import Input, TabbedContent
+from textual.widgets import Input, TabbedContent, TabPane
 
+from thales_tui.ui.content import text
 from thales_tui.ui.screens.base import ThalesScreen
 from thales_tui.ui.widgets.document import Document
 from thales_tui.ui.widgets.evidence import EvidenceView
@@ -25,6 +26,17 @@ class TabbedScreen(ThalesScreen):
     def is_typing(self) -> bool:
         """Then nothing may move the focus, or the next letters would be taken for commands."""
         return isinstance(self.focused, Input | TextBox)
+
+    @property
+    def _numbered(self) -> dict[int, str]:
+        """Overview comes and goes with the size, so it is 0, and the others keep their numbers."""
+        names = [pane.id or "" for pane in self.tabs.query(TabPane)]
+        return dict(enumerate(names, start="overview" not in names))
+
+    def on_mount(self) -> None:
+        for number, name in self._numbered.items():
+            tab = self.tabs.get_tab(name)
+            tab.label = text(f"{number} ", "$text-accent") + tab.label
 
     @on(TabbedContent.TabActivated)
     def update_tab(self) -> None:
@@ -63,9 +75,10 @@ class TabbedScreen(ThalesScreen):
         self.set_focus(next((widget for widget in self.focus_chain if pane in widget.ancestors), None))
 
     def action_tab(self, number: int) -> None:
-        shown = [pane.id for pane in self.tabs.query("TabPane") if pane.id and self.tabs.get_tab(pane.id).display]
-        if number <= len(shown):
-            self.open_tab(shown[number - 1])
+        if (name := self._numbered.get(number)) == "overview" and not self.has_class("cramped"):
+            self.query("#side Rows").focus()
+        elif name:
+            self.open_tab(name)
 
     def action_maximize(self) -> None:
         if self.maximized:

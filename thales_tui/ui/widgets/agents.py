@@ -52,6 +52,9 @@ class AgentPane(Page):
             so_far = "".join(piece.text for piece in pieces)
             parts += transcript.block_parts(transcript.streamed_block(kind, tool, so_far))
         self.sync(call.offsets[0], parts[:-1] if parts and parts[-1] is GAP else parts)
+        if call.status == "finished" and self.following and self._settled.result_at < self.part_count:
+            self.follow = False
+            self.scroll_to_part(self._settled.result_at)
 
     def _label(self, call: Call, name: str) -> None:
         start, now = call.start, self._feed.now()

@@ -1,5 +1,7 @@
 """The fields that choose a model, limit its spending, and allow commands."""
 
+import os
+import re
 from typing import Any
 
 from textual.app import ComposeResult
@@ -7,8 +9,15 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.widget import Widget
 
 from thales_tui.config import RunSettings
+from thales_tui.text import one_line, printable
 from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.text_box import TextBox
+
+
+def _default_server() -> str:
+    """Only its host: the rest of an address may hold a password or a token."""
+    address = os.environ.get("ANTHROPIC_BASE_URL", "").rpartition("@")[2].split("://", 1)[-1]
+    return printable(one_line(re.split("[/?#]", address)[0], 100)) or "Anthropic"
 
 
 class ModelFields(VerticalGroup):
@@ -31,7 +40,7 @@ class ModelFields(VerticalGroup):
         with HorizontalGroup():
             for name, (title, value) in self._fields.items():
                 box = LineBox(
-                    title, value, placeholder="Anthropic" * (name == "base_url"), id=name, select_on_focus=False
+                    title, value, placeholder=_default_server() * (name == "base_url"), id=name, select_on_focus=False
                 )
                 box.tooltip = "The limit for a model with no known price" if name == "token_cap" else None
                 yield box

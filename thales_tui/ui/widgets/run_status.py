@@ -1,12 +1,14 @@
 """The top of a run's screen: what it is and what it has cost, and a banner when it is not moving."""
 
+from collections.abc import Callable
+
 from textual import events
 from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
 
 from thales_tui.text import one_line
-from thales_tui.ui.content import clock, dotted, line, spread, text
+from thales_tui.ui.content import clock, dotted, line, spread, text, without_flag
 from thales_tui.ui.feed import AnyFeed
 
 
@@ -24,31 +26,40 @@ def headline(feed: AnyFeed, stage: Content, width: int) -> Content:
 
 
 _OFFERS = {
-    "answer": "c: answer",
-    "read_question": "C: read it",
-    "resume": "space: resume",
-    "limits": "B: budget or model",
-    "pause": "space: stop them now",
-    "export": "e: export",
-    "build_on": "N: build on it",
+    "answer": "answer",
+    "read_question": "read it",
+    "resume": "resume",
+    "limits": "change the budget or model",
+    "pause": "stop them now",
+    "export": "export",
+    "build_on": "build on it",
 }
 
 
 class Banner(Static):
     ALLOW_SELECT = False
 
-    def __init__(self, feed: AnyFeed) -> None:
+    def __init__(self, feed: AnyFeed, key_for: Callable[[str], str], chain: Callable[[], str]) -> None:
+        """`chain` says where the run stands in a debate's chain, if it is in one."""
         super().__init__()
-        self._feed = feed
-        self._shown: tuple[str, str, list[str]] = ("", "", [])
+        self._feed, self._key_for, self._chain = feed, key_for, chain
+        self._shown = Content()
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.redraw())
 
     def redraw(self) -> None:
-        if (shown := self._wording()) != self._shown:
-            self._shown = kind, words, actions = shown
-            self.display = bool(words)
+        kind, words, actions = self._wording()
+        offers = (
+            text(f"{self._key_for(action)}: {_OFFERS[action]}").stylize(Style.from_meta({"offer": action}))
+            for action in actions
+        )
+        standing = text(one_line(words, 600), "bold") + "  " + text(" · ").join(offers) if words else None
+        if (shown := Content("\n").join(filter(None, [standing, line(self._chain())]))) != self._shown:
+            self._shown = shown
+            self.display = bool(shown)
             self.set_classes(kind)
-            offers = (text(_OFFERS[action]).stylize(Style.from_meta({"offer": action})) for action in actions)
-            self.update(text(one_line(words, 600), "bold") + "  " + text(" · ").join(offers))
+            self.update(shown)
 
     def _wording(self) -> tuple[str, str, list[str]]:
         """Its kind, its words, and the screen's actions that it offers."""
@@ -59,7 +70,9 @@ class Banner(Static):
             return "waiting", f"⚑ The answer: {answer.choice.upper()} {answer.target} {answer.text}", []
         if feed.status == "parked" and run.seq:
             offers = ["resume", "limits"] if feed.can_steer else ["resume"] * (not feed.is_replay)
-            return "parked", f"‖ Parked. {run.reason or 'It was interrupted.'}", offers
+            if run.out_of_budget and feed.can_steer:
+                offers = ["limits"]
+            return "parked", f"‖ Parked. {without_flag(run.reason) or 'It was interrupted.'}", offers
         if run.pause:
             return "parked", "‖ Pausing when the agents in flight have returned.", ["pause"] * feed.can_steer
         if run.status == "completed" and run.protocol.describe(run).get("cut_short"):
@@ -72,6 +85,6 @@ class Banner(Static):
         return ("scripted", f"The agents' words are scripted.{real}", []) if run.script else ("", "", [])
 
     async def on_click(self, event: events.Click) -> None:
-        kind, _, actions = self._shown
+        kind, _, actions = self._wording()
         if action := event.style.meta.get("offer") or (kind == "waiting" and next(iter(actions), "")):
             await self.app.run_action(action, self.screen)

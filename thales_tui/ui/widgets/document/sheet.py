@@ -17,6 +17,8 @@ from thales_tui.ui.widgets.document.prose import prose_lines
 from thales_tui.ui.widgets.document.rows import Line, Rendered, Row, expand_tabs, lay_out, with_links
 from thales_tui.ui.widgets.document.table import table_lines
 
+MEASURE = 100  # columns of prose, beyond which the eye loses its line; code, tables and logs take the full width
+
 
 class Place(NamedTuple):
     """A character of a rendered block. Unlike a row number, it survives rewrapping."""
@@ -66,14 +68,15 @@ class Sheet:
     def resize(self, width: int) -> None:
         if width != self.width:
             self.width = width
-            self._heights = [block.estimate_height(width) for block in self.blocks]
+            self._heights = [block.estimate_height(self._width_of(block)) for block in self.blocks]
             self._tops = [0]
 
     def render(self, index: int) -> Rendered:
         block = self.blocks[index]
         rendered = self._rendered.get((block, self.width))
         if rendered is None:
-            rendered = self._rendered[block, self.width] = lay_out(self._lines(block), self.width)
+            width = self._width_of(block)
+            rendered = self._rendered[block, self.width] = lay_out(self._lines(block, width), width)
         if self._heights[index] != len(rendered.rows):
             self._heights[index] = len(rendered.rows)
             del self._tops[index + 1 :]
@@ -137,15 +140,21 @@ class Sheet:
     def _splice(self, first: int, blocks: list[Block]) -> None:
         measured = dict(zip(self.blocks[first:], self._heights[first:], strict=True))
         self.blocks[first:] = blocks
-        self._heights[first:] = [measured.get(block) or block.estimate_height(self.width) for block in blocks]
+        self._heights[first:] = [
+            measured.get(block) or block.estimate_height(self._width_of(block)) for block in blocks
+        ]
         del self._tops[first + 1 :]
 
-    def _lines(self, block: Block) -> Iterable[Line]:
+    def _width_of(self, block: Block) -> int:
+        is_prose = block.mode.kind == "prose" or (block.mode.kind == "plain" and block.mode.detail)
+        return min(self.width, MEASURE) if is_prose else self.width
+
+    def _lines(self, block: Block, width: int) -> Iterable[Line]:
         mode = block.mode
         if mode.kind == "prose":
-            return prose_lines(block.text, mode.midline, self.width, self._links)
+            return prose_lines(block.text, mode.midline, width, self._links)
         if mode.kind == "table":
-            return table_lines(mode.detail, block.text, self.width, self._links)
+            return table_lines(mode.detail, block.text, width, self._links)
         if mode.kind == "code":
             return code_lines(block.text, mode)
         content = Content(block.text, list(block.spans)).stylize_before(mode.detail)
