@@ -161,7 +161,7 @@ def test_headless_lines_are_harmless(cli, harness):
 def test_the_list_lines_up_under_any_folder_name(cli, project, journal_of):
     for name in ("漢字の実行", "two\nlines \x1bc"):
         plant(project, journal_of("debate"), name)
-    assert len({cell_len(row.partition("$")[0]) for row in cli("list").out.splitlines()}) == 1
+    assert len({cell_len(row.partition("completed")[0]) for row in cli("list").out.splitlines()}) == 1
 
 
 def test_no_outside_control_sequence_is_in_the_bytes_that_a_terminal_gets(tmp_path, journal_of):
