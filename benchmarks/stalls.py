@@ -49,13 +49,20 @@ def on_any_run(count: int) -> list[Action]:
 async def sweep(app: ThalesApp, actions: list[Action]) -> dict[str, float]:
     """Milliseconds of each action's longest stall."""
     stalls: dict[str, float] = {}
-    doing = ""
+    doing, looking = "", 0.0
+
+    def shows(words: str) -> bool:
+        """This paints the whole screen, which is the benchmark's work and not the app's."""
+        nonlocal looking
+        began, found = time.thread_time(), words in screen_text(app)
+        looking += time.thread_time() - began
+        return found
 
     async def beat() -> None:
         while True:
-            began = time.thread_time()
+            began = time.thread_time() - looking
             await asyncio.sleep(0)
-            stalls[doing] = max(stalls.get(doing, 0), 1000 * (time.thread_time() - began))
+            stalls[doing] = max(stalls.get(doing, 0), 1000 * (time.thread_time() - looking - began))
             time.sleep(0.0005)  # lets workers have the interpreter
 
     async with app.run_test(size=SIZE, notifications=True) as pilot:
@@ -64,10 +71,9 @@ async def sweep(app: ThalesApp, actions: list[Action]) -> dict[str, float]:
             doing = name
             for key in keys.split():
                 app.post_message(events.Key(key, "§" if key == "section_sign" else key if len(key) == 1 else None))
-                await asyncio.sleep(0.15)  # a run's screen repaints ten times a second
-                await pilot.pause()
+                await pilot.pause(0.12)  # a run's screen repaints ten times a second
             deadline = time.monotonic() + 120
-            while awaited not in screen_text(app) or getattr(app.screen, "is_deaf", False):
+            while not shows(awaited) or getattr(app.screen, "is_deaf", False):
                 assert time.monotonic() < deadline, f"{name} never showed {awaited!r}:\n{screen_text(app)}"
                 await asyncio.sleep(0.3)
             await asyncio.sleep(0.3)

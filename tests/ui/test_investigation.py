@@ -48,6 +48,8 @@ async def test_a_typed_task_goes_through_explore_and_exploit_to_a_delivery(harne
         await user.sees("Original hypothesis")
         await user.click_text("3 ◆ converging")
         await user.sees("Judge verdict — cycle 3")
+        await user.press("G")
+        await user.sees("It explains everything")
         await user.click_text("branch-1")
         await user.sees("Branch 1 — Shared cart")
         await user.press("a")

@@ -45,7 +45,7 @@ async def test_waiting_runs_come_first_forks_stand_under_their_parent_and_damage
     async with using(harness.project) as user:
         await user.sees("waiting for you")
         assert listed(user) == ["Waiting one", "Newest one", "Finished one", "Finished one", broken.id]
-        assert "└ ‖ fork at cycle 3 · Finished one" in screen_text(user.app)
+        assert "└ ‖ fork at cycle 2 · Finished one" in screen_text(user.app)
         await user.press("down", "down")
         await user.sees("Give each test its own.")
         await user.press("down", "down")

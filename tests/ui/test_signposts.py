@@ -1,5 +1,7 @@
 """What the screen says about itself is true: hints, acknowledgements, numbers and names."""
 
+import threading
+
 import pytest
 
 from tests.support.agents import CONVERGED, story
@@ -137,3 +139,14 @@ async def test_a_taken_key_is_refused_and_the_banner_names_the_keys_in_force(pro
 )
 def test_no_rebinding_costs_another_action_its_key(wanted, keymap):
     assert vetted(wanted)[0] == keymap
+
+
+async def test_the_wait_for_the_background_says_that_escape_leaves(harness):
+    release = threading.Event()
+    harness.script = story(prober=lambda request: release.wait() and None)
+    async with live(harness) as user:
+        await user.sees("◐ PROBER")
+        await user.press("q")
+        await user.click("#background")
+        await user.sees("esc leave now")
+    release.set()

@@ -155,7 +155,9 @@ class Host(App[None]):
             self._left_running[job] = None
             job.wind_down()
         about = "The turns that are streaming finish here first. If you leave now, they are paid for again."
-        self.push_screen(Choice("Going to the background…", [about], {"now": "Leave now"}), lambda _: self.exit())
+        waiting = Choice("Going to the background…", [about], {"now": "Leave now"})
+        waiting.closing = "leave now"
+        self.push_screen(waiting, lambda _: self.exit())
         while self.at_work:
             await asyncio.sleep(0.1)
         self.exit()

@@ -39,7 +39,8 @@ from thales_tui.ui.widgets.text_box import TextBox
 class InvestigationScreen(RunScreen[Investigation]):
     HELP = """
     Branches are hypotheses: ★ leads, ● is active, ✗ is archived. In the cycle log ● is an evidence cycle,
-    ◆ the Judge's, and ⚑ a checkpoint. Select anything to read it, and click any reference to follow it.
+    ◆ the Judge's, and ⚑ a checkpoint. A Prober says how sure it is, and the Judge sets a branch's confidence.
+    Select anything to read it, and click any reference to follow it.
     """
     BINDINGS = [
         Binding("c", "checkpoint", "Checkpoint", tooltip="Stop for your decision", id="investigation.checkpoint"),

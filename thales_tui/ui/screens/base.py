@@ -12,3 +12,9 @@ class ThalesScreen(Screen[None]):
     @property
     def thales(self) -> "ThalesApp":
         return cast("ThalesApp", self.app)
+
+    def on_compose(self) -> None:
+        """Textual sets these after the first layout, which would style and paint everything twice."""
+        across, down = self.thales.HORIZONTAL_BREAKPOINTS, self.thales.VERTICAL_BREAKPOINTS
+        for length, breakpoints in zip(self.app.size, (across, down), strict=True):
+            self.add_class(*self._get_breakpoint_classes(length, breakpoints or []), update=False)
