@@ -1,10 +1,12 @@
 """The longest that anything holds the screen, on inputs ten times the usual size.
 
-The clock is the CPU time of the event loop's thread, so other work on the machine does not count.
+The clock is the CPU time of the event loop's thread, so other work on the machine does not count. A garbage
+collection counts in whichever thread it runs, since it holds them all.
 Run this file alone to see every action: python -m benchmarks.stalls
 """
 
 import asyncio
+import gc
 import itertools
 import random
 import shutil
@@ -49,7 +51,16 @@ def on_any_run(count: int) -> list[Action]:
 async def sweep(app: ThalesApp, actions: list[Action]) -> dict[str, float]:
     """Milliseconds of each action's longest stall."""
     stalls: dict[str, float] = {}
-    doing, looking = "", 0.0
+    doing, looking, collecting_since = "", 0.0, 0.0
+
+    def held(seconds: float) -> None:
+        stalls[doing] = max(stalls.get(doing, 0), 1000 * seconds)
+
+    def time_collection(phase: str, facts: dict[str, int]) -> None:
+        nonlocal collecting_since
+        if phase == "stop":
+            held(time.thread_time() - collecting_since)
+        collecting_since = time.thread_time()
 
     def shows(words: str) -> bool:
         """This paints the whole screen, which is the benchmark's work and not the app's."""
@@ -62,11 +73,12 @@ async def sweep(app: ThalesApp, actions: list[Action]) -> dict[str, float]:
         while True:
             began = time.thread_time() - looking
             await asyncio.sleep(0)
-            stalls[doing] = max(stalls.get(doing, 0), 1000 * (time.thread_time() - looking - began))
+            held(time.thread_time() - looking - began)
             time.sleep(0.0005)  # lets workers have the interpreter
 
     async with app.run_test(size=SIZE, notifications=True) as pilot:
         beating = asyncio.create_task(beat())
+        gc.callbacks.append(time_collection)
         for name, keys, awaited in actions:
             doing = name
             for key in keys.split():
@@ -78,6 +90,7 @@ async def sweep(app: ThalesApp, actions: list[Action]) -> dict[str, float]:
                 await asyncio.sleep(0.3)
             await asyncio.sleep(0.3)
         beating.cancel()
+        gc.callbacks.remove(time_collection)
     return stalls
 
 

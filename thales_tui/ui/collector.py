@@ -30,7 +30,9 @@ class Collector:
             gc.set_threshold(*before)
 
     def _freeze_survivors(self, phase: str, facts: dict[str, int]) -> None:
-        if phase == "stop" and facts["generation"]:
+        # The SDK is imported with collection off, which leaves 200,000 young objects that live for good.
+        is_backlog = phase == "start" and gc.get_count()[0] > 2 * THRESHOLDS[0]
+        if is_backlog or (phase == "stop" and facts["generation"]):
             gc.freeze()
             self._freezes += 1
 
