@@ -103,6 +103,7 @@ def test_the_end_of_one_link_leads_to_the_next(harness):
     harness.drive()
     assert next_in_chain(harness.folder, harness.options()).protocol() == "thread"
     assert next_in_chain(harness.folder, harness.options()) is None
+    assert [told.get("link") for told in library.summaries(harness.project)[:3]] == [None, 1, 2]
 
 
 def test_a_chain_to_reason_debates_the_winner_once_and_passes_evals_on(cli, harness):

@@ -38,6 +38,7 @@ def test_always_offers_the_module_or_subcommand():
 def test_approve_runs_one_command_and_refuse_tells_the_agent(harness, tmp_path):
     once, never = tmp_path / "once", tmp_path / "never"
     run = one_cycle(harness, Reply(sh(f"touch {once}"), sh(f"touch {once} {never}")))
+    assert [question.title for question in run.questions.values()] == ["The prober wants to run a command"]
     assert run.reason == "It is waiting for your answer." and not once.exists()
     harness.answer("approve")
     assert one_cycle(harness).questions and once.exists()

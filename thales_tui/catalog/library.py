@@ -82,7 +82,10 @@ def summaries(project: Path) -> list[Summary]:
         waiting: list[Summary] = [eldest | {"depth": 0}]
         while waiting:
             members.append(told := waiting.pop())
-            waiting += [child | {"depth": told["depth"] + 1} for child in reversed(forks.pop(told["id"], []))]
+            children = forks.pop(told["id"], [])  # the newest first; but a chain's links are read in their order
+            links = [child for child in reversed(children) if "link" in child]
+            children = links + [child for child in children if "link" not in child]
+            waiting += [child | {"depth": told["depth"] + 1} for child in reversed(children)]
         return members
 
     families = [family(told) for told in forks.pop(None, [])]

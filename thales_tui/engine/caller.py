@@ -166,9 +166,9 @@ class Caller:
         # A server may use a tool call's id again, so an approval is tied to the turn as well.
         place = f"{call.key}:{known.turn_seq}:{use}"
         ask = self.asker.asking(call.key, place)
-        return Context(
-            self._bench, tree, ask, starts, takes_pdf=self._model(call.role, call.model).is_claude, place=place
-        )
+        takes_pdf = self._model(call.role, call.model).is_claude
+        who = f"The {call.role}" + f" ({call.subject})" * bool(call.subject)
+        return Context(self._bench, tree, ask, starts, takes_pdf, place, who)
 
     def numbered(self, evidence: Evidence | None) -> Evidence | None:
         return evidence and self._run.lab.numbered(evidence)

@@ -72,7 +72,7 @@ def _for_the_user(state: Investigation) -> Iterator[Candidate]:
 
 
 def _first_cycle(state: Investigation) -> Iterator[Candidate]:
-    why = f"a {state.kind} task starts so"
+    why = f"the opening of a {state.kind} task"
     if state.kind == "research":
         yield Candidate("bridger", why)
     yield Candidate("prober", why, question="What is the likeliest answer to the task, and what would show it wrong?")

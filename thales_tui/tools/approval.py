@@ -48,7 +48,7 @@ async def approve_command(command: str, context: Context) -> None:
             f"\n\n{fenced(prefix_of(command), 'sh')}"
         )
         choice, said = await context.ask(
-            "approval", "An agent wants to run a command", body, CHOICES, prefix_of(command)
+            "approval", f"{context.who} wants to run a command", body, CHOICES, prefix_of(command)
         )
         if choice == "refuse":
             raise ToolError(f"The user refused to run this command. {said}".strip())

@@ -50,6 +50,7 @@ class Context:
     starts: int = 0  # how often this very tool call was begun before, and cut short
     takes_pdf: bool = False
     place: str = ""  # names this very tool call, across a resume too
+    who: str = "An agent"  # for the user
     lent: dict[str, str] = field(default_factory=dict)  # files outside the tree that a command gets, and changes
 
 
