@@ -90,6 +90,15 @@ def test_a_demo_is_found_from_the_folder_in_which_it_was_started(cli, project):
     folder = start_demo(project)
     assert folder.project != project and str(folder.path) in cli("status", "last").out
     assert f"{folder.id}  parked     scripted" in cli("list").out
+    twin = start_demo(project)
+    twin.path.rename(twin.path.with_name(folder.id))
+    assert "Name one by its folder" in cli("status", folder.id).err
+
+
+def test_a_demo_does_not_take_the_place_of_the_last_run(cli, harness, project):
+    own = harness.create()
+    start_demo(project)
+    assert str(own.path) in cli("status", "last").out
 
 
 @pytest.mark.parametrize(

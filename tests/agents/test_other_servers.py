@@ -1,5 +1,6 @@
 """Servers that speak the Messages API, but not quite as Anthropic's does."""
 
+import asyncio
 import json
 
 import pytest
@@ -8,6 +9,8 @@ from tests.support.agents import submit
 from tests.support.probe import CYCLE_OVER
 from tests.support.probe import _parking_after_a_cycle as parking
 from tests.threads.stage import Stage
+from thales_tui.catalog import launch
+from thales_tui.engine.driver import Engine
 from thales_tui.investigation.protocol import PROTOCOL
 from thales_tui.scripted import Call, HttpError, Reply, Say, ScriptedServer
 from thales_tui.scripted.message import Message
@@ -49,6 +52,15 @@ def test_a_server_that_silently_cuts_prompts_is_found_out(first_cycle, model):
     run = first_cycle(counting(lambda request: min(whole(request), 4096)), model=model)
     assert "cuts prompts short: it read only 4,096 tokens" in run.reason
     assert not run.state.branches and run.calls.spent.prompt_tokens > 8000
+
+
+def test_winding_down_keeps_a_turn_that_has_still_to_be_checked(harness):
+    reply = counting(lambda request: 300 if request.role else whole(request))
+    server = harness.enter_context(ScriptedServer(lambda asked: engine.wind_down() or reply(asked), models=["local"]))
+    harness.create(LONG_TASK, {"base_url": server.url, "model": "local"})
+    with launch.ready(harness.folder, launch.Options({"context_window": 100_000})) as (recorder, settings):
+        asyncio.run((engine := Engine(recorder, settings)).drive())
+    assert recorder.run.status == "parked" and recorder.run.state.branches
 
 
 def test_so_is_one_that_cuts_only_a_little(first_cycle):

@@ -11,6 +11,8 @@ from tests.crashes import short
 from tests.crashes.terminal import Terminal
 from tests.support.live import Gate, until
 from thales_tui import catalog
+from thales_tui.catalog import launch, library
+from thales_tui.debate.setup import Setup
 from thales_tui.paths import config_folder
 from thales_tui.scripted import Call, Reply, Say
 
@@ -58,7 +60,9 @@ def test_quit_while_streaming_parks(project, folder, harness):
         assert_parked(terminal, folder)
 
 
-def test_sigterm_with_a_dialog_open_parks(project, folder, gate):
+@pytest.mark.parametrize("protocol", short.PROTOCOLS)
+def test_sigterm_with_a_dialog_open_parks(project, server, gate, protocol):
+    folder = short.start(protocol, project, server.url)
     with Terminal(project, "resume", "last") as terminal:
         gate.wait()
         terminal.type(CTRL_Q)
@@ -102,6 +106,31 @@ def test_after_the_terminal_closes_a_run_goes_on_to_its_question_and_exits(proje
         gate.open()
         assert terminal.status() == 3
     assert state(folder).reason == "It is waiting for your answer."
+
+
+@pytest.mark.parametrize("flags", [(), ("--headless",)], ids=["screen", "headless"])
+def test_after_the_terminal_closes_a_chain_goes_on(project, server, gate, flags):
+    setup = Setup(task="Should we use a queue?", iterations=1, judges=1, chain=["reason"])
+    launch.start_debate(project, launch.Options({"base_url": server.url}), setup)
+    with Terminal(project, "resume", "last", *flags) as terminal:
+        gate.wait()
+        terminal.close()
+        gate.open()
+        assert terminal.status() == 0
+    until(
+        lambda: [(state(run).status, run.is_live()) for run in library.folders(project)] == [("completed", False)] * 2
+    )
+
+
+def test_sigterm_on_the_way_to_the_background_parks(project, folder, gate):
+    with Terminal(project, "resume", "last") as terminal:
+        gate.wait()
+        terminal.type(CTRL_Q)
+        terminal.shows(b"Go on in the background")
+        terminal.type(TAB + TAB + ENTER)
+        terminal.shows(b"Leave now")
+        terminal.process.terminate()
+        assert_parked(terminal, folder)
 
 
 def test_sigterm_still_parks_a_run_whose_terminal_has_closed(project, folder, gate):

@@ -107,7 +107,8 @@ def test_the_end_of_one_link_leads_to_the_next(harness):
 
 
 def test_a_chain_to_reason_debates_the_winner_once_and_passes_evals_on(cli, harness):
-    assert cli("reason", TASK, "--chain", "reason", "--evals", *SHORT).status == 0
+    outcome = cli("reason", TASK, "--chain", "reason", "--evals", *SHORT)
+    assert outcome.status == 0 and "Link 1 of 1" in outcome.err
     cli("resume", runs(harness, "debate")[0].name)
     first, second = (run.state for run in runs(harness, "debate"))
     assert second.rounds[0].candidates["A"].text == first.rounds[0].winner.text and second.checkpoints

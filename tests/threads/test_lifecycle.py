@@ -231,3 +231,16 @@ def test_a_strangers_thread_names_its_configuration_only_with_trust(stage, proje
     shutil.rmtree(state_folder() / "written")
     assert "--trust" in cli("thread", "add", "extra", "Hello").err
     assert cli("thread", "add", "extra", "Hello", "--trust").status == 0
+
+
+def test_a_running_thread_refuses_a_strangers_command(stage, harness):
+    stage.configure()
+    stage.plays["doer"] = [gate := Gate()]
+    (inbox := stage.start().path / "inbox").mkdir(exist_ok=True)
+    with live(harness) as running:
+        gate.wait()
+        (inbox / "1.draft").write_bytes(Record(0, now(), cancel := Cancel()).line())
+        (inbox / "1.draft").rename(inbox / "1.json")
+        until(lambda: harness.run.commands.get(cancel.id))
+        gate.open()
+    assert running.result().status == "completed"

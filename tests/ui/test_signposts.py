@@ -134,11 +134,22 @@ async def test_a_taken_key_is_refused_and_the_banner_names_the_keys_in_force(pro
         ({"run.note": "N", "run.build_on": "n"}, {"run.note": "N", "run.build_on": "n"}),
         ({"run.pause": "p", "run.resume": "p"}, {"run.pause": "p", "run.resume": "p", "replay.play": "space"}),
         ({"run.note": "?"}, {}),
+        ({"run.note": "ctrl+p"}, {}),
         ({"run.note": "N", "run.build_on": "e"}, {}),
     ],
 )
 def test_no_rebinding_costs_another_action_its_key(wanted, keymap):
     assert vetted(wanted)[0] == keymap
+
+
+async def test_a_form_names_the_key_that_sends_it(harness, home):
+    (settings := home / ".config/thales-tui").mkdir(parents=True)
+    (settings / "config.toml").write_text('[keys]\n"form.send" = "ctrl+g"\n')
+    async with using(harness.project, opening=harness.create()) as user:
+        await user.until(lambda: user.app._keymap)
+        await user.sees("Parked")
+        await user.press("n")
+        await user.sees("ctrl+g send")
 
 
 async def test_the_wait_for_the_background_says_that_escape_leaves(harness):

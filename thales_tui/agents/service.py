@@ -131,7 +131,8 @@ class Service:
     async def _count(self, call: AgentCall, model: Model, probe: dict[str, Any]) -> int:
         estimate = len(json.dumps(probe)) // BYTES_PER_TOKEN
         reply = Reply(call.key, lambda fragment: None, estimate, 1)
-        async with self._host.reserve(replace(call, web=()), model, estimate):
+        # On the side, since a run that is winding down would otherwise drop the turn that this checks.
+        async with self._host.reserve(replace(call, web=(), aside=True), model, estimate):
             try:
                 with suppress(Transient, TooLong, Failed):
                     await self._connect().stream(probe | {"model": model.name, "max_tokens": 1}, reply)

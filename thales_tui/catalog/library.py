@@ -98,9 +98,13 @@ def find(project: Path, name: str) -> RunFolder:
     """The run that a user means by an id, a unique prefix of one, a folder, or `last`."""
     known = folders(project)
     if name == "last" and known:
-        return max(known, key=lambda folder: _summary_or_damage(folder)["created"])
+        own = [folder for folder in known if folder.project.parent != project]
+        return max(own or known, key=lambda folder: _summary_or_damage(folder)["created"])
     known += samples()
     if exact := [folder for folder in known if folder.id == name]:
+        if len(rivals := [folder for folder in exact if not folder.is_sample]) > 1:
+            listed = ", ".join(os.path.relpath(folder.path) for folder in rivals)
+            raise UserError(f"Several runs have that id. Name one by its folder: {listed}")
         return exact[0]
     with suppress(OSError, ValueError):
         if name and _is_run(given := RunFolder(Path(name).resolve())):

@@ -1,8 +1,11 @@
 """Driving a run with no screen."""
 
 import asyncio
+import errno
 import json
+import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -58,6 +61,8 @@ def _follow(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, n
                     say(_asking(folder, record.event))
 
         say(f"{'Started' if new else 'Resuming'} {folder.id} in {folder.path}")
+        if run.link:
+            say(run.link.text)
         for notice in [*run.notices * new, *[SCRIPTED] * bool(run.script)]:
             say(f"Note: {notice}")
         for line in folder.journal.read_bytes().splitlines() if as_json and new else ():
@@ -70,7 +75,7 @@ def _follow(folder: RunFolder, options: Options, *, wait: bool, as_json: bool, n
         except OSError as error:
             raise Unwritable(folder, error) from None
     if run.result and not as_json and (run.ended or run.result != old_result):
-        out(run.result.rstrip("\n"))
+        _print_result(run.result.rstrip("\n"))
     return _conclude(folder, run)
 
 
@@ -125,6 +130,16 @@ def _conclude(folder: RunFolder, run: Run[Any]) -> int:
 def _asking(folder: RunFolder, question: QuestionOpened) -> str:
     choices = " | ".join(choice + _ARGUMENTS.get(choice, "") for choice in question.choices)
     return f"\n## {question.title}\n\n{question.body}\n\nTo answer: thales-tui answer {folder.handle} {choices}"
+
+
+def _print_result(text: str) -> None:
+    try:
+        out(text)
+    except OSError as error:
+        if error.errno != errno.EIO:
+            raise
+        # The terminal has gone. The result is in the run's folder, and a chain is still to go on.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _print_event(line: bytes) -> None:

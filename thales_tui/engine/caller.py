@@ -30,11 +30,13 @@ from thales_tui.tools.evidence import citation_faults
 from thales_tui.tools.mcp import McpServers
 
 BRIEF_SHARE = 0.7  # of the model's window
+HANDED_OVER = "You left the screen."
 
 
 class Caller:
     def __init__(self, recorder: Recorder[Any], settings: Settings, stream: Callable[[Fragment], None]) -> None:
         self.halt: str | None = None
+        self.winding_down = False
         self.changed = asyncio.Event()
         self._recorder, self._run, self._settings, self._stream = recorder, recorder.run, settings, stream
         self._briefs = BriefWriter(recorder)
@@ -194,4 +196,6 @@ class Caller:
         async with self._budget.hold(model, prompt, keep_back, web=bool(call.web) and model.is_claude) as allowance:
             if self.halt:
                 raise Halt(self.halt)
+            if self.winding_down and not call.aside:
+                raise Halt(HANDED_OVER)
             yield allowance

@@ -10,7 +10,7 @@ from thales_tui.agents.events import CallFailed, CallStopped, Fragment
 from thales_tui.agents.failures import Failed
 from thales_tui.config import Settings
 from thales_tui.engine import events
-from thales_tui.engine.caller import Caller
+from thales_tui.engine.caller import HANDED_OVER, Caller
 from thales_tui.engine.recorder import Recorder
 from thales_tui.engine.steps import Emit, Perform, Work
 from thales_tui.errors import UserError
@@ -18,7 +18,6 @@ from thales_tui.tools.base import ToolError
 
 POLL_SECONDS = 0.1
 POLLS_PER_FILE_CHECK = 50
-HANDED_OVER = "You sent it to the background."
 
 
 class Engine:
@@ -64,8 +63,8 @@ class Engine:
                 self._recorder.record(parked)
 
     def wind_down(self) -> None:
-        """Park as soon as nothing would be lost: turns and tools under way finish, and no request follows."""
-        self.wait, self._caller.halt = False, HANDED_OVER
+        """Park as soon as nothing would be lost: turns, tools and calls on the side finish, and no more."""
+        self.wait, self._caller.winding_down = False, True
 
     async def _advance(self) -> bool:
         """Bring what is under way into line with what the protocol wants. False once there is no more."""
@@ -108,6 +107,8 @@ class Engine:
         return held_up and bool(self._tasks) and self._tasks.keys() <= self._caller.asker.held_up()
 
     def _in_scope(self, work: Work) -> bool:
+        if self._caller.winding_down and isinstance(work, Perform) and work.only_waits:
+            return False
         return self.run.status == "running" or (isinstance(work, AgentCall) and work.aside)
 
     def _may_emit(self, emit: Emit) -> bool:
@@ -117,6 +118,8 @@ class Engine:
     def _may_start(self, call: Work) -> bool:
         if self.run.pause or self._caller.halt:
             return False
+        if self._caller.winding_down:
+            return isinstance(call, AgentCall) and call.aside
         return isinstance(call, Perform) or call.aside or call.uses_reserve or not self.run.out_of_budget
 
     def _reason_to_park(self) -> str | None:
@@ -126,6 +129,8 @@ class Engine:
             return self._caller.halt
         if run.pause:
             return "You paused it."
+        if self._caller.winding_down:
+            return HANDED_OVER
         if run.questions:
             return None if self.wait else "It is waiting for your answer."
         assert self._unaffordable, "the protocol has nothing to do, and did not end the run"
@@ -143,7 +148,7 @@ class Engine:
             self._recorder.write_summary()
             if (polls := polls + 1) % POLLS_PER_FILE_CHECK == 0:
                 self._recorder.restore_edited_files()
-            if not (self.wait or self._tasks) or self._is_only_asking():
+            if not (self.wait or self._tasks) or self._is_only_asking() or self._caller.winding_down:
                 return
 
     async def _perform(self, call: Work) -> None:
@@ -157,12 +162,12 @@ class Engine:
                 self._caller.halt = str(error)
                 return
             reason = self._caller.shortfall(call) if isinstance(error, OutOfBudget) else str(error)
-            if call.aside and reason != HANDED_OVER:
+            if call.aside:
                 record(CallFailed(key=call.key, reason=reason.rstrip("."), resumable=True))
             elif isinstance(error, OutOfBudget) and not call.uses_reserve:
                 self._unaffordable = call
                 record(events.BudgetSpent())
-            else:
+            elif reason != HANDED_OVER:
                 self._caller.halt = reason
         finally:
             if call.key in self.run.calls.running:

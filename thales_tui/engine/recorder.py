@@ -92,12 +92,15 @@ class Recorder(Generic[S]):
         before = self.run.seq
         for command, letter in inbox.collect(self.folder, self.run.protocol.vocabulary):
             if isinstance(command, events.Command) and command.id not in self.run.commands:
+                ours = self.fingerprints.has_letter(letter)
                 try:
+                    if not ours and self.run.status == "running":  # trust was weighed before it started
+                        raise UserError("A running run takes commands only from the user and machine that drive it.")
                     self.run.admit(command)
                 except UserError as refusal:
                     self.record(events.CommandRefused(id=command.id, reason=str(refusal)))
                 else:
-                    self.record(command, ours=self.fingerprints.has_letter(letter))
+                    self.record(command, ours=ours)
         return self.run.seq > before
 
     def write_files(self, leftovers: Leftovers | None = None) -> None:

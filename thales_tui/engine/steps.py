@@ -26,6 +26,7 @@ class Perform:
     key: str
     action: Callable[[Context], Awaitable[Event]]
     workspace: str | None = None
+    only_waits: bool = False  # so nothing is lost by stopping it
 
 
 Work = AgentCall | Perform

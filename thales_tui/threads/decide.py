@@ -45,7 +45,7 @@ def decide(run: Run[Thread]) -> list[Step]:
     if job == "wait":
         assert state.awaiting
         if run.attended and not (run.pause or state.task):  # one with a task is woken by its dispatcher
-            return [Perform("wait", partial(waiting.sleep, run), WORKSPACE)]
+            return [Perform("wait", partial(waiting.sleep, run), WORKSPACE, only_waits=True)]
         return [Emit(Parked(reason=f"It is waiting for {', '.join(state.awaiting.names)} to end.", fault=False))]
     return [Emit(ending(state))]
 

@@ -128,7 +128,8 @@ class ThalesApp(Host):
     def key_for(self, screen: Screen[Any], action: str) -> str:
         """As it is shown, and as the user has bound it."""
         binding = next(each for each in bindings_of(type(screen)) if each.action == action)
-        return self.get_key_display(binding.with_key(self._keymap.get(binding.id or "", binding.key).split(",")[0]))
+        key = self._keymap.get(binding.id or "", binding.key).split(",")[0]
+        return self.get_key_display(binding.with_key(key)).replace("^", "ctrl+")
 
     def search_themes(self) -> None:
         from thales_tui.ui.modals.palette import choose_theme

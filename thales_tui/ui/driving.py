@@ -94,7 +94,7 @@ class Driver(Job):
         self.streams: dict[str, Stream] = {}
         self.chained: RunFolder | None = None  # the run that this one handed on to
         self._engine: Engine | None = None
-        self._unattended = False
+        self._unattended = self._was_pausing = False
 
     def _work(self) -> None:
         try:
@@ -114,7 +114,7 @@ class Driver(Job):
                 )
                 self._engine.wait = not self._unattended  # the terminal may have gone while it was being built
                 asyncio.run(self._until_stopped(self._engine.drive))
-            if not (self._stopping or self._unattended or self.asides_only):
+            if not (self._stopping or self.asides_only):
                 self.chained = next_in_chain(self.folder, self._options)
         except OSError as error:
             raise Unwritable(self.folder, error) from error
@@ -131,12 +131,18 @@ class Driver(Job):
 
     def wind_down(self) -> None:
         self._unattended = True
+        self._was_pausing = bool(self._engine and self._engine.run.pause)
         (self._engine.wind_down if self._engine else self.stop)()
 
     def see_off(self, in_background: bool) -> tuple[str, bool]:
-        folder, state = self.folder, library.summary(self.folder)["state"]
+        folder = self.chained or self.folder
+        state = (told := library.summary(folder))["state"]
         # A question on the side is no reason to start a run that the user had parked.
-        if in_background and not (self.error or (self.asides_only and state == "parked")):
+        stays = self.asides_only or self._was_pausing or told.get("awaiting")
+        has_more = not stays if state == "parked" else self._stopping
+        is_due = self.chained or not (self._begun or self.asides_only)
+        hands_on = is_due and self._unattended and not self._stopping  # after a hang-up too
+        if not self.error and (hands_on or (in_background and has_more)):
             _in_background(None, "resume", str(folder.path), "--headless")
             state = "running"
         news = {

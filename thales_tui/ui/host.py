@@ -35,6 +35,7 @@ class Host(App[None]):
         super().__init__(driver_class=terminal.Terminal)
         self.drivers: dict[RunFolder, Driver] = {}
         self.dispatches: list[Dispatch] = []
+        self._queued: dict[RunFolder, Driver] = {}  # behind one that serves a call on the side
         self._in_background = self._hung_up = False
         self._left_running: dict[Job, None] = {}
 
@@ -84,15 +85,21 @@ class Host(App[None]):
         from thales_tui.catalog.launch import Options
         from thales_tui.ui.driving import Driver
 
+        driver = Driver(folder, options or Options(), asides_only)
         while (earlier := self.drivers.get(folder)) and not earlier.done.is_set():
+            if earlier.asides_only and not asides_only:
+                self._queued[folder] = driver
             # It may be on its way out, and then would not see what the user has just sent.
             await asyncio.sleep(0.3)
             if not earlier.done.is_set() and (asides_only or not earlier.asides_only):
                 return
-        driver = self.drivers[folder] = Driver(folder, options or Options(), asides_only)
+        if self._in_background:
+            return
+        self._queued.pop(folder, None)
+        self.drivers[folder] = driver
         if await self._needs_another_try(driver):
             self.drive(folder, options, asides_only)
-        elif driver.chained:
+        elif driver.chained and not self._in_background:
             self.drive(driver.chained)
             self.chained_to(driver.chained)
 
@@ -151,7 +158,7 @@ class Host(App[None]):
     async def _hand_over(self) -> None:
         """Another process cannot take up a stream, so what is streaming finishes here."""
         self._in_background = True
-        for job in self.at_work:
+        for job in (*self.at_work, *self._queued.values()):
             self._left_running[job] = None
             job.wind_down()
         about = "The turns that are streaming finish here first. If you leave now, they are paid for again."
@@ -163,6 +170,7 @@ class Host(App[None]):
         self.exit()
 
     def _interrupt(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._in_background = False
         self._let_go(park=True)
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(self.exit)
@@ -181,7 +189,8 @@ class Host(App[None]):
         self._let_go(park=not self._hung_up)
 
     def _let_go(self, park: bool) -> None:
-        for job in self.at_work:
+        between_links = [each for each in self.drivers.values() if each.chained and each.chained not in self.drivers]
+        for job in (*self.at_work, *between_links):
             self._left_running[job] = None
             (job.stop if park else job.leave_unattended)()
 

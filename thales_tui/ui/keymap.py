@@ -6,6 +6,7 @@ from textual.binding import Binding
 from textual.keys import _normalize_key_list
 
 Keys = dict[str, list[str]]  # by binding id
+_RESERVED = ["ctrl+p", "ctrl+c", "tab", "shift+tab"]
 
 
 def bindings_of(*kinds: type) -> Iterator[Binding]:
@@ -20,7 +21,7 @@ def vetted(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     while clash := next((clash for usual in screens for clash in _clashes(keymap, usual)), None):
         name, other = clash
         del keymap[name]
-        problems.append(f'In [keys], "{name}" = "{wanted[name]}" is ignored: {other} has that key. Rebind that too.')
+        problems.append(f'In [keys], "{name}" = "{wanted[name]}" is ignored: {other} has that key. Choose another.')
     for usual in screens:
         left = {key for name in keymap for key in usual.get(name, ())}
         keymap |= {name: keys for name, keys in usual.items() if name not in keymap and left.intersection(keys)}
@@ -51,4 +52,5 @@ def _screens() -> Iterator[Keys]:
 
     runs = [(screen, ThalesApp, Rows, Shelf, AgentPane) for screen in (InvestigationScreen, DebateScreen, ThreadScreen)]
     for kinds in (*runs, (Library, ThalesApp, Rows, Page), (NewRun, ThalesApp), (Form, Rows)):
-        yield {each.id: each.key.split(",") for each in bindings_of(*kinds) if each.id}
+        named = {each.id: each.key.split(",") for each in bindings_of(*kinds) if each.id}
+        yield named | {"the app itself": _RESERVED}

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -20,6 +21,9 @@ from thales_tui.ui.widgets.document import Document, Markdown
 from thales_tui.ui.widgets.rows import Rows
 from thales_tui.ui.widgets.text_box import TextBox
 
+if TYPE_CHECKING:
+    from thales_tui.ui.app import ThalesApp
+
 
 class Sender(Dialog[Command]):
     """Closes with the command that the run took."""
@@ -30,6 +34,10 @@ class Sender(Dialog[Command]):
         super().__init__(title)
         self.folder = folder
         self._sending = False
+
+    @property
+    def _send_key(self) -> str:
+        return cast("ThalesApp", self.app).key_for(self, "submit")
 
     def box(self, title: str, draft: str, **options: str) -> TextBox:
         return TextBox(title, draft=Draft(self.folder.path, draft), **options)
@@ -78,7 +86,7 @@ class Form(Sender):
         yield Buttons({"send": "Send"})
 
     def hints(self) -> list[str]:
-        return ["ctrl+s send"]
+        return [f"{self._send_key} send"]
 
     @on(Rows.Selected)
     def _go_to_next_field(self) -> None:
@@ -108,7 +116,7 @@ class Asking(Sender):
     replying = "reply"
 
     def hints(self) -> list[str]:
-        return [f"ctrl+s {self.replying}"] * isinstance(self.focused, TextBox) + super().hints()
+        return [f"{self._send_key} {self.replying}"] * isinstance(self.focused, TextBox) + super().hints()
 
     def action_submit(self) -> None:
         if isinstance(self.focused, TextBox) and not self.is_deaf:
