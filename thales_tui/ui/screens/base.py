@@ -2,13 +2,18 @@
 
 from typing import TYPE_CHECKING, cast
 
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 
 if TYPE_CHECKING:
     from thales_tui.ui.app import ThalesApp
 
 
 class ThalesScreen(Screen[None]):
+    # Textual's own repaints the whole screen at each change of focus.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
+
     @property
     def thales(self) -> "ThalesApp":
         return cast("ThalesApp", self.app)

@@ -59,11 +59,14 @@ class TabbedScreen(ThalesScreen):
         (tabs.show_tab if cramped else tabs.hide_tab)("overview")
 
     def open_tab(self, tab: str, item: str | None = None) -> None:
-        self.set_focus(None)
+        """All at once, since each step that waits for a message costs a frame."""
         self.tabs.active = tab
         if item and isinstance(body := self.tabs.get_pane(tab).children[0], Shelf | EvidenceView):
             body.pick(item)
-        self.call_after_refresh(self.focus_tab)
+        self.update_tab()
+        self.focus_tab()
+        self.refresh(layout=True, repaint=False)
+        self.call_after_refresh(self.focus_tab)  # for panes that are being mounted
 
     def bring_up(self, tab: str) -> None:
         """Open a tab that the user did not ask for."""
