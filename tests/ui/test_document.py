@@ -37,6 +37,17 @@ async def test_parts_can_be_added_replaced_and_cleared():
         assert on_screen(document)[3] == " " * 11 + "[b]Nothing yet"
 
 
+async def test_a_long_page_comes_in_slices_and_is_searched_whole(monkeypatch):
+    monkeypatch.setattr("thales_tui.ui.widgets.page.CHARACTERS_A_FRAME", 100)
+    page, parts = Page(), [Markdown(f"Paragraph {number}") for number in range(40)]
+    async with Host(page).run_test(size=SIZE) as pilot:
+        page.sync("first", parts)
+        assert page.part_count < 40
+        await User(pilot).until(lambda: page.part_count == 40)
+        page.sync("second", parts)
+        assert page.find("Paragraph 39")
+
+
 async def test_a_page_redraws_a_change_of_style_alone():
     page = Page()
     async with Host(page).run_test(size=SIZE):

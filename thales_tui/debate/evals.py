@@ -50,7 +50,7 @@ def summary(state: Debate) -> str:
         ],
         "Patterns": [
             f"Rounds won: {wins}",
-            f"Rounds decided by a tie: {sum(each.by_tie for each in outcomes)}",
+            f"Rounds decided by a tie: {state.ties}",
             f"Checkpoints with oscillation: {state.oscillating_checkpoints} of {len(state.checkpoints)}",
         ],
         "Recommendation": [_recommendation(state)],

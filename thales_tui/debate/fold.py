@@ -78,6 +78,8 @@ def _decide_round(run: Run[Debate], record: Record, event: events.RoundDecided) 
     current.decided, current.time, state.status = event, record.time, event.status
     state.votes_for_winners += current.votes_for(event.winner)
     state.first_places.update(ballot.ranking[0] for ballot in current.ballots.values())
+    state.ties += event.by_tie
+    state.table.append(reports.table_row(current))
     state.tsv.append(files.tsv_row(current))
     state.lineage.append(reports.lineage_round(state, current))
     run.mark("verdict", current.number)

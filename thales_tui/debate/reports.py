@@ -86,6 +86,13 @@ def _final_check(state: Debate) -> str:
     return "still to come." if pending else "not run."
 
 
+def table_row(current: Round) -> str:
+    decided = current.decided
+    assert decided
+    votes = f"{current.votes_for(decided.winner)} of {len(current.ballots)}" + " (tie)" * decided.by_tie
+    return f"| {current.number} | {decided.winner} | {votes} | {decided.streak} | {current.winner.words} |"
+
+
 def summary(run: Run[Debate]) -> str:
     state, decided = run.state, run.state.decided
     status = state.status or state.interruption or "RUNNING"
@@ -101,8 +108,8 @@ def summary(run: Run[Debate]) -> str:
         f"Final check: {_final_check(state)}",
         f"Length: {lengths}",
     ]
-    if ties := sum(bool(each.decided and each.decided.by_tie) for each in decided):
-        insights.append(f"{plural(ties, 'round was', 'rounds were')} decided by a tie.")
+    if state.ties:
+        insights.append(f"{plural(state.ties, 'round was', 'rounds were')} decided by a tie.")
     if bias := panel.favoured_position(state.first_places, len(decided[0].orders[0])):
         insights.append(
             f"**The judges followed position, not content:** {bias[1]} of {bias[2]} first places went to {bias[0]}."
@@ -111,12 +118,7 @@ def summary(run: Run[Debate]) -> str:
         insights.append("The incumbent oscillated, so the winner may be no better than its rivals.")
     if (last := decided[-1]).critique and last.decided and last.decided.winner == "A":
         insights.append(f"The strongest objection that it outlived: {one_line(last.critique.weaknesses[0].objection)}")
-    table = ["| Round | Winner | Votes | Streak | Words |", "|---|---|---|---|---|"] + [
-        f"| {each.number} | {each.decided.winner} | {each.votes_for(each.decided.winner)} of {len(each.ballots)}"
-        f"{' (tie)' * each.decided.by_tie} | {each.decided.streak} | {each.winner.words} |"
-        for each in decided[-TABLE_ROUNDS:]
-        if each.decided
-    ]
+    table = ["| Round | Winner | Votes | Streak | Words |", "|---|---|---|---|---|", *state.table[-TABLE_ROUNDS:]]
     lines.insert(1, f"**{'Winner' if state.status else 'Incumbent'}:** {one_line(last.winner.description, 500)}")
     lines += ["## Key insights", "\n".join(f"- {insight}" for insight in insights), "## Trajectory", "\n".join(table)]
     return "\n\n".join([*lines, "## Winner", decided[-1].winner.text.strip() + "\n"])

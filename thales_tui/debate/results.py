@@ -1,5 +1,6 @@
 """What each role of a debate hands in."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -17,7 +18,7 @@ class Candidate(Result):
     text: Text = Field(description="The whole answer, in Markdown, standing on its own.")
     description: Text = Field(description="Its position, in one line.")
 
-    @property
+    @cached_property
     def words(self) -> int:
         return len(self.text.split())
 

@@ -70,10 +70,12 @@ class Debate:
     question_due: bool = False
     # Running counts over the decided rounds, so that a report costs the same in every round.
     votes_for_winners: int = 0
+    ties: int = 0
     first_places: Counter[str] = field(default_factory=Counter)  # by the label that a judge saw
     checkpoints: list[str] = field(default_factory=list)
     oscillating_checkpoints: int = 0
     chained: list[Chained] = field(default_factory=list)
+    table: list[str] = field(default_factory=list)  # the summary's rows
     tsv: list[str] = field(default_factory=list)
     lineage: list[str] = field(default_factory=list)
     changed_at: int = 0  # the seq at which its files last did

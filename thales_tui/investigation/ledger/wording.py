@@ -7,6 +7,7 @@ folded onto one, so no text inside a finding can pass for a heading, a field or 
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -39,7 +40,7 @@ _ENUMERATED = {"confidence", "verdict", "revised_verdict", "status", "leader"}
 
 
 def stamp(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M}"
+    return time.isoformat(" ")[:16]
 
 
 def verbatim(text: str) -> str:
@@ -47,6 +48,7 @@ def verbatim(text: str) -> str:
     return fenced(text, "text") if any(map(_STRUCTURE.match, text.splitlines())) else text
 
 
+@lru_cache(maxsize=256)  # criteria and claims are repeated in every brief and file
 def line(text: str) -> str:
     """Text that follows a bullet or a label, and must not start a block of its own."""
     opening = _OPENS_A_BLOCK.match(text := one_line(text))
