@@ -1,6 +1,7 @@
 """Everything else that a user does, at a usual size and at ten times that. None may grow faster than its input."""
 
 import itertools
+import os
 import random
 import shutil
 import subprocess
@@ -85,6 +86,7 @@ def a_debate(scale: int) -> Timings:
 def a_project(scale: int) -> Timings:
     with sealed() as project:
         make_project(project, 5_000 * scale)
+        os.sync()  # or the copy competes with the writing of the project itself
         return {"Copying a project": seconds(lambda: Trees().save(project, Project(project).files()), 1)}
 
 
