@@ -17,6 +17,7 @@ from thales_tui.errors import UserError
 from thales_tui.tools.base import ToolError
 
 POLL_SECONDS = 0.1
+SLOW_POLL_SECONDS, QUICK_POLLS = 0.25, 10  # an answer that has not come at once may take hours
 POLLS_PER_FILE_CHECK = 50
 
 
@@ -142,7 +143,7 @@ class Engine:
         polls = 0
         while not self._recorder.take_commands() and not self._changed.is_set():
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
+                async with asyncio.timeout(POLL_SECONDS if self._tasks or polls < QUICK_POLLS else SLOW_POLL_SECONDS):
                     await self._changed.wait()
                     return
             self._recorder.write_summary()

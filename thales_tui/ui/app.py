@@ -1,6 +1,7 @@
 """The application: it moves between screens."""
 
 import asyncio
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -65,6 +66,7 @@ class ThalesApp(Host):
     def show(self) -> int:
         if self._drive:
             self.settings()  # a bad settings file is one message, before there is a screen
+        sys.setswitchinterval(0.001)  # a key passes through three threads, and each waits for the engine's
         with self.collector.in_charge():
             return super().show()
 

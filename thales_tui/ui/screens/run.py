@@ -4,6 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
@@ -25,7 +26,7 @@ from thales_tui.ui.widgets.line_box import LineBox
 from thales_tui.ui.widgets.run_status import Banner, headline
 from thales_tui.ui.widgets.scrubber import Scrubber
 
-FRAMES_A_SECOND = 10
+FRAMES_A_SECOND, IDLE_FRAMES_A_SECOND = 10, 4
 STEERING = {"answer", "note", "pause", "limits", "cancel"}
 _REPLAYING = {"play", "step_event", "step_cycle", "speed", "go_to", "fork", "read_question"}
 _EVENTS, _CYCLES, _SPEED = Binding.Group("Event", True), Binding.Group("Cycle", True), Binding.Group("Speed", True)
@@ -93,6 +94,7 @@ class RunScreen(SteeringScreen[S]):
         super().__init__(feed)
         self._notices = len(feed.run.notices) if feed.run.marks and not feed.folder.foreign_protocol else 0
         self._bindings_state: object = None
+        self._quiet_ticks = 0
         self._results = self.results()
 
     @property
@@ -139,8 +141,22 @@ class RunScreen(SteeringScreen[S]):
         for pane in self.query(TabPane):
             pane.disable_messages(TabPane.Focused)  # a late one would switch back to the tab just left
         self._timer = self.set_interval(1 / FRAMES_A_SECOND, self.tick)
+        self._slow_timer = self.set_interval(1 / IDLE_FRAMES_A_SECOND, self.tick, pause=True)
         self.call_after_refresh(self.update)
         self.call_after_refresh(self.focus_tab)
+
+    @on(events.Key)
+    @on(events.Click)
+    @on(events.ScreenResume)
+    def _wake(self) -> None:
+        self._pace(quiet_ticks=0)
+
+    def _pace(self, quiet_ticks: int) -> None:
+        """After a second with nothing to show, look less often."""
+        was_idle, self._quiet_ticks = self._quiet_ticks >= FRAMES_A_SECOND, quiet_ticks
+        if was_idle != (quiet_ticks >= FRAMES_A_SECOND):
+            (self._slow_timer if was_idle else self._timer).pause()
+            (self._timer if was_idle else self._slow_timer).resume()
 
     def tick(self) -> None:
         feed = self.feed
@@ -148,7 +164,9 @@ class RunScreen(SteeringScreen[S]):
             changed = feed.advance()
         except (UserError, OSError) as error:
             self._timer.stop()
+            self._slow_timer.stop()
             return self.thales.complain(f"This run can no longer be followed. {error}")
+        self._pace(0 if changed or feed.run.calls.running or feed.is_replay else self._quiet_ticks + 1)
         if changed:
             self.update()
         elif feed.run.calls.running:
