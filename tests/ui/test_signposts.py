@@ -10,6 +10,7 @@ from tests.ui.test_investigation import STALLED, live, new_run_form
 from thales_tui.catalog import library
 from thales_tui.catalog.fork import fork_run
 from thales_tui.catalog.launch import Options
+from thales_tui.ui import app
 from thales_tui.ui.investigation.checkpoint import Checkpoint
 from thales_tui.ui.keymap import vetted
 from thales_tui.ui.modals.forms import Form
@@ -140,6 +141,17 @@ async def test_a_taken_key_is_refused_and_the_banner_names_the_keys_in_force(pro
 )
 def test_no_rebinding_costs_another_action_its_key(wanted, keymap):
     assert vetted(wanted)[0] == keymap
+
+
+async def test_word_of_a_slow_opening_goes_once_the_run_is_open(project, monkeypatch):
+    gate, feed_for = threading.Event(), app.feed_for
+    monkeypatch.setattr(app, "feed_for", lambda *given: gate.wait() and feed_for(*given))
+    monkeypatch.setattr("textual.notifications.Notification.has_expired", False)
+    async with on_sample(project, WIDE) as user:
+        await user.sees("Reading sample")
+        gate.set()
+        await user.sees("Cycle log")
+        assert not user.app._notifications
 
 
 async def test_a_form_names_the_key_that_sends_it(harness, home):

@@ -21,7 +21,7 @@ from thales_tui.runs.folder import RunFolder
 from thales_tui.text import one_line, printable
 from thales_tui.trust import Untrusted
 from thales_tui.ui.collector import AWAY_SECONDS, Collector
-from thales_tui.ui.content import text
+from thales_tui.ui.content import message, text
 from thales_tui.ui.host import Host
 from thales_tui.ui.keymap import bindings_of, vetted
 from thales_tui.ui.modals.dialog import Dialog
@@ -156,6 +156,11 @@ class ThalesApp(Host):
             yield
         finally:
             slow.stop()
+            self.call_later(self._unsay, doing)  # after the message that would show it
+
+    def _unsay(self, news: str) -> None:
+        for shown in [each for each in self._notifications if each.message == message(news).plain]:
+            self._unnotify(shown)
 
     @work(group="open", exclusive=True)
     async def open_run(self, folder: RunFolder, replay: bool = False) -> None:
