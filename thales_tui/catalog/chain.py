@@ -59,8 +59,10 @@ def next_in_chain(folder: RunFolder, options: launch.Options) -> RunFolder | Non
         return None
     if isinstance(run.state, Debate) and run.state.setup.chain:
         return _next_link(folder, options, resuming=True)
+    if run.link is None:
+        return None
     for other in library.folders(folder.project):
-        if run.link and other.id == run.link.debate and not other.is_read_only:
+        if other.id == run.link.debate and not other.is_read_only:
             return _next_link(other, options, resuming=False)
     return None
 
