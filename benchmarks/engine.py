@@ -1,24 +1,13 @@
 """The engine's CPU and disk, with instant agents, against LangGraph doing the same work."""
 
 import gc
-import random
 import subprocess
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.support import (
-    PEER_SCRIPTS,
-    PEERS,
-    Row,
-    drive_for,
-    in_turns,
-    instant_agents,
-    instant_result,
-    sealed,
-    start_long_run,
-)
+from benchmarks.support import PEER_SCRIPTS, PEERS, Row, drive_instantly, in_turns, sealed, start_long_run
 from thales_tui.cli import GC_THRESHOLD
 from thales_tui.paths import state_folder
 
@@ -29,11 +18,10 @@ class Contest:
         self.megabytes: dict[tuple[str, int], float] = {}
 
     def ours(self, cycles: int) -> float:
-        folder, chance = start_long_run(self._project), random.Random(cycles)
-        with instant_agents(lambda role: instant_result(role, chance)):
-            began = time.process_time()  # as the peer's clock starts once its graph and database are set up
-            drive_for(folder, cycles)
-            spent = time.process_time() - began
+        folder = start_long_run(self._project)
+        began = time.process_time()  # as the peer's clock starts once its graph and database are set up
+        drive_instantly(folder, cycles)
+        spent = time.process_time() - began
         fingerprints = max((state_folder() / "written").iterdir(), key=lambda path: path.stat().st_mtime_ns)
         files = [*folder.path.rglob("*.*"), fingerprints]
         self.megabytes["ours", cycles] = sum(path.stat().st_size for path in files) / 1e6

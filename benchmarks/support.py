@@ -120,10 +120,14 @@ def start_long_run(project: Path, **flags: object) -> RunFolder:
     )
 
 
-def long_run(project: Path, cycles: int) -> RunFolder:
-    folder, chance = start_long_run(project), random.Random(cycles)
+def drive_instantly(folder: RunFolder, cycles: int) -> None:
+    chance = random.Random(cycles)
     with instant_agents(lambda role: instant_result(role, chance)):
         drive_for(folder, cycles)
+
+
+def long_run(project: Path, cycles: int) -> RunFolder:
+    drive_instantly(folder := start_long_run(project), cycles)
     return folder
 
 

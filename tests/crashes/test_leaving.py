@@ -50,6 +50,13 @@ def assert_parked(terminal, folder, status=3):
     assert state(folder).reason == "You stopped it." and not folder.is_live()
 
 
+def choose_the_background(terminal):
+    terminal.type(CTRL_Q)
+    terminal.shows(b"Go on in the background")
+    terminal.type(TAB + TAB + ENTER)
+    terminal.shows(b"Leave now")
+
+
 def test_quit_while_streaming_parks(project, folder, harness):
     harness.script = lambda request: Reply(Say("streaming " * 5000), pace=0.02, fragment=10)
     with Terminal(project, "resume", "last") as terminal:
@@ -84,10 +91,7 @@ def test_an_interrupt_at_a_question_leaves_it_open(project, folder, flags):
 def test_in_the_background_a_run_goes_on_until_it_needs_the_user(project, folder, gate, server, at_once):
     with Terminal(project, "resume", "last") as terminal:
         gate.wait()
-        terminal.type(CTRL_Q)
-        terminal.shows(b"Go on in the background")
-        terminal.type(TAB + TAB + ENTER)
-        terminal.shows(b"Leave now")
+        choose_the_background(terminal)
         terminal.type(TAB + ENTER) if at_once else gate.open()
         assert terminal.status() == 0 and terminal.is_usable()
     gate.open()
@@ -125,10 +129,7 @@ def test_after_the_terminal_closes_a_chain_goes_on(project, server, gate, flags)
 def test_sigterm_on_the_way_to_the_background_parks(project, folder, gate):
     with Terminal(project, "resume", "last") as terminal:
         gate.wait()
-        terminal.type(CTRL_Q)
-        terminal.shows(b"Go on in the background")
-        terminal.type(TAB + TAB + ENTER)
-        terminal.shows(b"Leave now")
+        choose_the_background(terminal)
         terminal.process.terminate()
         assert_parked(terminal, folder)
 

@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from tests.support.agents import CONVERGED, story
+from tests.support.live import Gate
 from tests.ui.pilot import NARROW, WIDE, screen_text, using
 from tests.ui.test_investigation import STALLED, live, new_run_form
 from thales_tui.catalog import library
@@ -165,11 +166,10 @@ async def test_a_form_names_the_key_that_sends_it(harness, home):
 
 
 async def test_the_wait_for_the_background_says_that_escape_leaves(harness):
-    release = threading.Event()
-    harness.script = story(prober=lambda request: release.wait() and None)
+    harness.script = story(prober=(gate := Gate()))
     async with live(harness) as user:
         await user.sees("◐ PROBER")
         await user.press("q")
         await user.click("#background")
         await user.sees("esc leave now")
-    release.set()
+    gate.open()
